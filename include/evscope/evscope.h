@@ -1,0 +1,10 @@
+/** All of libevscope. */
+#ifndef EVSCOPE_EVSCOPE_H
+#define EVSCOPE_EVSCOPE_H
+
+#include <evscope/decoder.h>
+#include <evscope/event.h>
+#include <evscope/reader.h>
+#include <evscope/status.h>
+
+#endif

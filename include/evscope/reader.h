@@ -1,0 +1,57 @@
+/**
+ * Reads a log from a file or a pipe, plain or compressed with gzip, zstd or xz.
+ *
+ * Open a reader, call evs_reader_next() until it returns something other than EVS_OK, and close
+ * it. Damage does not stop a reader: it delivers every event it can vouch for, and its last
+ * status says whether that was everything. Use a reader from one thread at a time; readers share
+ * nothing.
+ */
+#ifndef EVSCOPE_READER_H
+#define EVSCOPE_READER_H
+
+#include <evscope/event.h>
+
+enum evs_order {
+    /** As the bytes lie. Streams from a pipe. */
+    EVS_FILE_ORDER = 0,
+    /**
+     * A stable sort by timestamp. A pipe or a compressed file is first copied to $TMPDIR. When
+     * the input holds several logs, each is sorted by itself, one after another.
+     */
+    EVS_TIME_ORDER = 1,
+};
+
+struct evs_reader;
+
+/**
+ * Opens `path`; "-" is standard input. `jobs` is the number of threads to use, the caller's
+ * included, or 0 for one per processor. It never changes the events or their order.
+ *
+ * @retval EVS_OK           `*reader` is set; otherwise it is NULL.
+ * @retval EVS_NOT_EVENTLOG The input does not begin with an eventlog header.
+ * @retval EVS_TRUNCATED    It ends inside its header.
+ * @retval EVS_CORRUPT      Its header, or the compression around it, is beyond repair.
+ * @retval EVS_INVALID      `order` is no evs_order.
+ * @retval EVS_LIMIT, EVS_SYSTEM
+ */
+EVS_API enum evs_status evs_reader_open(const char *path, enum evs_order order, unsigned jobs,
+                                        struct evs_reader **reader, struct evs_error *error);
+
+/**
+ * Advances to the next event; block markers are framing, and are left out. `*event` and its bytes
+ * are borrowed until the next call on `reader`. Any status but EVS_OK is final, and repeats.
+ *
+ * @retval EVS_OK        `*event` is set; an unknown type arrives with its raw payload.
+ * @retval EVS_END       The log was sound, and ended with its end marker.
+ * @retval EVS_TRUNCATED The log stops early; every complete event has been delivered.
+ * @retval EVS_CORRUPT   Damage was passed over, first at `error->offset`; every event around it
+ *                       has been delivered.
+ * @retval EVS_LIMIT, EVS_SYSTEM Reading stopped before the end.
+ */
+EVS_API enum evs_status evs_reader_next(struct evs_reader *reader, const struct evs_event **event,
+                                        struct evs_error *error);
+
+/** Accepts NULL. */
+EVS_API void evs_reader_close(struct evs_reader *reader);
+
+#endif

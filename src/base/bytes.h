@@ -1,0 +1,68 @@
+/* Borrowed bytes and big-endian integers. */
+#ifndef EVS_BASE_BYTES_H
+#define EVS_BASE_BYTES_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include <evscope/status.h>
+
+#define EVS_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define EVS_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define EVS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define EVS_ALWAYS_INLINE inline __attribute__((always_inline))
+
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define EVS_BIG_ENDIAN(bits, value) __builtin_bswap##bits(value)
+#else
+#define EVS_BIG_ENDIAN(bits, value) (value)
+#endif
+
+/* evs_load16(), evs_store16(), and the same for 32 and 64. A store returns the next position. */
+#define EVS_DEFINE_ACCESS(bits)                                                                    \
+    static inline uint##bits##_t evs_load##bits(const uint8_t *at)                                 \
+    {                                                                                              \
+        uint##bits##_t value;                                                                      \
+        memcpy(&value, at, sizeof value);                                                          \
+        return EVS_BIG_ENDIAN(bits, value);                                                        \
+    }                                                                                              \
+    static inline uint8_t *evs_store##bits(uint8_t *at, uint##bits##_t value)                      \
+    {                                                                                              \
+        value = EVS_BIG_ENDIAN(bits, value);                                                       \
+        memcpy(at, &value, sizeof value);                                                          \
+        return at + sizeof value;                                                                  \
+    }
+EVS_DEFINE_ACCESS(16)
+EVS_DEFINE_ACCESS(32)
+EVS_DEFINE_ACCESS(64)
+
+static inline uint64_t evs_min(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t evs_max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline struct evs_bytes evs_bytes_of(const char *text)
+{
+    return (struct evs_bytes){(const uint8_t *)text, strlen(text)};
+}
+
+static inline bool evs_bytes_start_with(struct evs_bytes bytes, struct evs_bytes prefix)
+{
+    return bytes.size >= prefix.size &&
+           (prefix.size == 0 || memcmp(bytes.data, prefix.data, prefix.size) == 0);
+}
+
+static inline bool evs_bytes_equal(struct evs_bytes a, struct evs_bytes b)
+{
+    return a.size == b.size && evs_bytes_start_with(a, b);
+}
+
+/* The first place where `part` occurs in `bytes`, or NULL. */
+const uint8_t *evs_bytes_find(struct evs_bytes bytes, struct evs_bytes part);
+
+#endif

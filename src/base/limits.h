@@ -1,0 +1,12 @@
+/* Every limit on input. docs/limits.md states the same numbers. */
+#ifndef EVS_BASE_LIMITS_H
+#define EVS_BASE_LIMITS_H
+
+#define EVS_MAX_LOG_BYTES (1ULL << 40) /* after decompression */
+#define EVS_MAX_HEADER_BYTES (1U << 20)
+#define EVS_MAX_DISTINCT_HEADERS 256U
+#define EVS_MAX_PARTS 65536U   /* logs in one input */
+#define EVS_MAX_WINDOW_LOG2 31 /* of a zstd window or an xz dictionary */
+#define EVS_MAX_JOBS 64U
+
+#endif

@@ -1,0 +1,254 @@
+#include "format/evidence.h"
+
+#define MILLISECOND_NS 1000000ULL
+#define DISORDER_NS MILLISECOND_NS             /* GC_END steps back by about a microsecond */
+#define NEAR_NS (10 * MILLISECOND_NS)          /* too close for unrelated bytes to be */
+#define PLAUSIBLE_NS (600000 * MILLISECOND_NS) /* ten minutes between neighbours */
+#define ABSURD_NS (1ULL << 48)                 /* three days outside a block */
+#define WITNESSES 3                            /* events that must follow when no bounds help */
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+static bool between(uint64_t time_ns, uint64_t a_ns, uint64_t b_ns, uint64_t slack_ns)
+{
+    return (time_ns >= evs_min(a_ns, b_ns) && time_ns <= evs_max(a_ns, b_ns)) ||
+           evs_min(distance(time_ns, a_ns), distance(time_ns, b_ns)) <= slack_ns;
+}
+
+/* An event or a block marker, even if its payload is short or the input ends inside it. */
+static bool has_head(const struct evs_frame *frame)
+{
+    return frame->kind == EVS_FRAME_EVENT || frame->kind == EVS_FRAME_BLOCK_MARKER ||
+           frame->kind == EVS_FRAME_SHORT || (frame->kind == EVS_FRAME_CUT && frame->time_ns > 0);
+}
+
+static struct evs_frame frame_after(const struct evs_cursor *cursor, struct evs_view *view,
+                                    const struct evs_frame *frame)
+{
+    return evs_frame_at(cursor->header, view, frame->end);
+}
+
+static bool ends_block(const struct evs_cursor *cursor, const struct evs_frame *end_marker)
+{
+    /* From GHC 9.2 the last block's size counts the end marker. */
+    return end_marker->offset == cursor->block.end || end_marker->end == cursor->block.end;
+}
+
+static bool ends_log(const struct evs_cursor *cursor, struct evs_view *view,
+                     const struct evs_frame *end_marker)
+{
+    return !evs_view_has(view, end_marker->end, 1) ||
+           frame_after(cursor, view, end_marker).kind == EVS_FRAME_HEADER;
+}
+
+bool evs_is_real_end_marker(const struct evs_cursor *cursor, struct evs_view *view,
+                            const struct evs_frame *marker)
+{
+    return ends_block(cursor, marker) || cursor->block.size == 0 || ends_log(cursor, view, marker);
+}
+
+bool evs_opens_real_block(const struct evs_cursor *cursor, struct evs_view *view, uint64_t offset)
+{
+    const struct evs_decl *decl = cursor->header->low_ids[EVS_BLOCK_MARKER];
+    if (!decl || !decl->spec || !evs_view_has(view, offset, EVS_FIXED_HEAD_BYTES + decl->size))
+        return false;
+    struct evs_block block = evs_block_at(view, offset);
+    if (!block.timed || block.end == EVS_OPEN_END)
+        return false;
+
+    struct evs_frame first =
+        evs_frame_at(cursor->header, view, offset + EVS_FIXED_HEAD_BYTES + decl->size);
+    if (first.kind == EVS_FRAME_END_MARKER)
+        return first.offset == block.end || first.end == block.end;
+    if (first.offset == block.end)
+        return first.kind == EVS_FRAME_BLOCK_MARKER;
+    return has_head(&first) && evs_block_spans(&block, first.time_ns);
+}
+
+/* A block marker, an end marker or a header that is borne out. */
+static bool is_real_boundary(const struct evs_cursor *cursor, struct evs_view *view,
+                             const struct evs_frame *frame)
+{
+    switch (frame->kind) {
+    case EVS_FRAME_HEADER:
+        return true;
+    case EVS_FRAME_END_MARKER:
+        return ends_block(cursor, frame) || ends_log(cursor, view, frame);
+    case EVS_FRAME_BLOCK_MARKER:
+        return frame->offset == cursor->block.end ||
+               evs_opens_real_block(cursor, view, frame->offset);
+    default:
+        return false;
+    }
+}
+
+static bool chain_holds(const struct evs_cursor *cursor, struct evs_view *view,
+                        struct evs_frame frame, int count, uint64_t widest_step_ns)
+{
+    for (int i = 0; i < count; i++) {
+        struct evs_frame next = frame_after(cursor, view, &frame);
+        if (is_real_boundary(cursor, view, &next) || (i > 0 && next.kind == EVS_FRAME_CUT))
+            return true;
+        if ((next.kind != EVS_FRAME_EVENT && next.kind != EVS_FRAME_BLOCK_MARKER) ||
+            distance(next.time_ns, frame.time_ns) > widest_step_ns)
+            return false;
+        frame = next;
+    }
+    return true;
+}
+
+bool evs_is_followed(const struct evs_cursor *cursor, struct evs_view *view,
+                     const struct evs_frame *frame, int count)
+{
+    return chain_holds(cursor, view, *frame, count, PLAUSIBLE_NS);
+}
+
+/* A damaged length can land on a later event. The events that it swallowed then give it away. */
+static bool swallows_events(const struct evs_cursor *cursor, struct evs_view *view,
+                            const struct evs_frame *event)
+{
+    struct evs_frame inner = {.end = event->fields_end};
+    while (inner.end + EVS_FIXED_HEAD_BYTES <= event->end) {
+        inner = frame_after(cursor, view, &inner);
+        if (inner.kind == EVS_FRAME_BLOCK_MARKER)
+            return inner.offset == cursor->block.end;
+        if (inner.kind != EVS_FRAME_EVENT || !evs_block_spans(&cursor->block, inner.time_ns) ||
+            distance(inner.time_ns, event->time_ns) > PLAUSIBLE_NS)
+            return false;
+    }
+    return inner.end == event->end && inner.end > event->fields_end;
+}
+
+/*
+ * Tools write blocks whose bounds are loose, so being outside them proves nothing. Damage is a
+ * lone time that is absurd, or that one changed byte would put back between its neighbours.
+ */
+static bool time_is_damaged(const struct evs_cursor *cursor, const struct evs_frame *event,
+                            const struct evs_frame *next)
+{
+    const struct evs_block *block = &cursor->block;
+    bool last = event->end >= block->end || next->kind != EVS_FRAME_EVENT;
+    uint64_t before_ns = cursor->time_ns, after_ns = last ? block->last_ns : next->time_ns;
+
+    if (!block->timed || evs_block_spans(block, event->time_ns) ||
+        !evs_block_spans(block, after_ns) || event->decl->type == EVS_CREATE_MACHINE)
+        return false;
+    uint64_t stray_ns = evs_min(distance(event->time_ns, block->first_ns),
+                                distance(event->time_ns, block->last_ns));
+    if (stray_ns >= ABSURD_NS)
+        return true;
+    if (stray_ns <= DISORDER_NS || stray_ns / 16 <= distance(before_ns, after_ns))
+        return false;
+
+    for (uint64_t byte = 0xff; byte != 0; byte <<= 8) {
+        uint64_t others = event->time_ns & ~byte;
+        if (between(others | (before_ns & byte), before_ns, after_ns, DISORDER_NS / 64) ||
+            between(others | (after_ns & byte), before_ns, after_ns, DISORDER_NS / 64))
+            return true;
+    }
+    return false;
+}
+
+/* Whether `event` ends where a record begins, be that record sound or not. */
+static bool ends_well(const struct evs_cursor *cursor, struct evs_view *view,
+                      const struct evs_frame *event, const struct evs_frame *next)
+{
+    const struct evs_block *block = &cursor->block;
+
+    if (next->kind == EVS_FRAME_ZEROS) /* they may have begun inside the event */
+        return *evs_view_at(view, event->end - 1) != 0;
+    if (event->end == block->end)
+        return true;
+    if (next->kind == EVS_FRAME_END_MARKER)
+        return evs_is_real_end_marker(cursor, view, next);
+    if (next->kind == EVS_FRAME_UNDECLARED) /* only its id is wrong, or this event ends the input */
+        return !evs_view_has(view, next->offset, EVS_FIXED_HEAD_BYTES) ||
+               (evs_block_spans(block, next->time_ns) &&
+                distance(next->time_ns, event->time_ns) <= PLAUSIBLE_NS);
+    if (!has_head(next) || is_real_boundary(cursor, view, next) ||
+        (next->kind != EVS_FRAME_BLOCK_MARKER && evs_block_spans(block, next->time_ns)))
+        return true;
+    return next->kind == EVS_FRAME_CUT ? !block->timed
+                                       : !evs_view_has(view, next->end, EVS_FIXED_HEAD_BYTES) ||
+                                             chain_holds(cursor, view, *next, 2, UINT64_MAX);
+}
+
+enum evs_verdict evs_judge_event(const struct evs_cursor *cursor, struct evs_view *view,
+                                 const struct evs_frame *event)
+{
+    struct evs_frame next = frame_after(cursor, view, event);
+
+    if (!ends_well(cursor, view, event, &next))
+        return next.kind == EVS_FRAME_ZEROS ? EVS_RUNS_INTO_ZEROS : EVS_RUNS_INTO_DAMAGE;
+    if (swallows_events(cursor, view, event))
+        return EVS_RUNS_INTO_DAMAGE;
+    if (event->offset < cursor->block.end && event->end > cursor->block.end &&
+        evs_frame_at(cursor->header, view, cursor->block.end).kind == EVS_FRAME_BLOCK_MARKER &&
+        evs_opens_real_block(cursor, view, cursor->block.end))
+        return EVS_RUNS_INTO_DAMAGE;
+    return time_is_damaged(cursor, event, &next) ? EVS_REAL_BUT_FOR_TIME : EVS_REAL;
+}
+
+/* Mercury and early GHC post to other buffers than the schema says. */
+static bool fits_buffer(const struct evs_cursor *cursor, const struct evs_frame *event)
+{
+    const struct evs_spec *spec = event->decl->spec;
+    if (!spec || spec->posted_to == EVS_POSTED_TO_ANY || !cursor->header->low_ids[EVS_CAP_CREATE])
+        return true;
+    return (spec->posted_to == EVS_POSTED_TO_GLOBAL) == (cursor->block.cap == EVS_NO_CAP);
+}
+
+bool evs_continues_block(const struct evs_cursor *cursor, const struct evs_frame *event)
+{
+    /* It was posted before the block was flushed, and after the block's last event. */
+    return cursor->block.timed && cursor->header->low_ids[EVS_CAP_CREATE] &&
+           evs_block_spans(&cursor->block, event->time_ns) &&
+           event->time_ns < cursor->block.last_ns &&
+           event->time_ns + DISORDER_NS >= cursor->time_ns && fits_buffer(cursor, event);
+}
+
+static bool may_resume_at_event(const struct evs_cursor *cursor, struct evs_view *view,
+                                const struct evs_frame *event)
+{
+    const struct evs_block *block = &cursor->block;
+    bool bounded = block->timed && evs_block_spans(block, event->time_ns);
+
+    /* Where zeros end in a real event's id, the rest of it reads as a CREATE_THREAD. */
+    if (event->time_ns == 0 || (event->id == 0 && cursor->damage_cause != EVS_DAMAGE_UNDECLARED_ID))
+        return false;
+    if (!bounded && event->time_ns > EVS_USUAL_LAST_NS)
+        return false;
+
+    struct evs_frame next = frame_after(cursor, view, event);
+    bool in_order = event->time_ns + DISORDER_NS >= cursor->time_ns;
+    bool at_home = bounded && in_order && fits_buffer(cursor, event);
+    if (is_real_boundary(cursor, view, &next))
+        return at_home || (!block->timed && in_order);
+    if (!has_head(&next))
+        return at_home && next.offset == view->end && cursor->damage_cause != EVS_DAMAGE_CUT;
+
+    if (at_home && evs_block_spans(block, next.time_ns) &&
+        next.time_ns + DISORDER_NS >= event->time_ns)
+        return true;
+    bool near = distance(event->time_ns, next.time_ns) <= evs_min(NEAR_NS, event->time_ns);
+    return near && evs_is_followed(cursor, view, event, WITNESSES);
+}
+
+bool evs_may_resume_at(const struct evs_cursor *cursor, struct evs_view *view,
+                       const struct evs_frame *frame)
+{
+    switch (frame->kind) {
+    case EVS_FRAME_EVENT:
+        return may_resume_at_event(cursor, view, frame) &&
+               evs_judge_event(cursor, view, frame) == EVS_REAL;
+    case EVS_FRAME_END_MARKER:
+        if (cursor->damage_cause == EVS_DAMAGE_CUT || !ends_log(cursor, view, frame))
+            return ends_block(cursor, frame) && ends_log(cursor, view, frame);
+        return true;
+    default:
+        return is_real_boundary(cursor, view, frame);
+    }
+}
