@@ -1,0 +1,75 @@
+#include "io/fd.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+int evs_read_some(int fd, void *data, size_t size, size_t *got)
+{
+    ssize_t count;
+    do
+        count = read(fd, data, size);
+    while (count < 0 && errno == EINTR);
+    *got = count < 0 ? 0 : (size_t)count;
+    return count < 0 ? errno : 0;
+}
+
+int evs_read_at(int fd, uint64_t offset, void *data, size_t size, size_t *got)
+{
+    for (*got = 0; *got < size;) {
+        ssize_t count = pread(fd, (char *)data + *got, size - *got, (off_t)(offset + *got));
+        if (count == 0)
+            break;
+        if (count > 0)
+            *got += (size_t)count;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+int evs_write_all(int fd, const void *data, size_t size)
+{
+    for (size_t written = 0; written < size;) {
+        ssize_t count = write(fd, (const char *)data + written, size - written);
+        if (count >= 0)
+            written += (size_t)count;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+static const char *scratch_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+enum evs_status evs_scratch_open(int *fd, struct evs_error *error)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/evscope-XXXXXX", scratch_folder());
+    *fd = mkstemp(path);
+    if (*fd < 0)
+        return evs_fail_system(error, errno, "cannot make a temporary file in %s (set TMPDIR)",
+                               scratch_folder());
+    unlink(path);
+    fcntl(*fd, F_SETFD, FD_CLOEXEC);
+    return EVS_OK;
+}
+
+enum evs_status evs_scratch_write(int fd, struct evs_bytes bytes, struct evs_error *error)
+{
+    int errnum = evs_write_all(fd, bytes.data, bytes.size);
+    if (errnum != 0)
+        return evs_fail_system(error, errnum, "cannot write a temporary file in %s (set TMPDIR)",
+                               scratch_folder());
+    return EVS_OK;
+}

@@ -1,0 +1,17 @@
+/* Whole reads and writes on file descriptors. Each returns 0 or an errno value. */
+#ifndef EVS_IO_FD_H
+#define EVS_IO_FD_H
+
+#include <evscope/status.h>
+
+/* Reads what is ready, waiting for at least one byte. `*got` is 0 only at the end. */
+int evs_read_some(int fd, void *data, size_t size, size_t *got);
+/* `*got` is less than `size` only at the end of the file. */
+int evs_read_at(int fd, uint64_t offset, void *data, size_t size, size_t *got);
+int evs_write_all(int fd, const void *data, size_t size);
+
+/* A file in $TMPDIR with no name, so that nothing is left behind however the process ends. */
+enum evs_status evs_scratch_open(int *fd, struct evs_error *error);
+enum evs_status evs_scratch_write(int fd, struct evs_bytes bytes, struct evs_error *error);
+
+#endif

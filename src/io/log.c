@@ -1,0 +1,164 @@
+#include "io/log_private.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "io/fd.h"
+
+/* More threads than this only wait for the one that takes their batches. */
+#define MOST_DEFAULT_JOBS 8
+/* Small enough to be decoded while it is still in the processor's cache. */
+#define LEAST_PIECE_BYTES (64U << 10)
+/* Larger logs get larger pieces, so that the index of them stays below 10 MB. */
+#define MOST_PIECES 65536
+
+static bool header_is_sound(struct evs_bytes start)
+{
+    struct evs_header *header = NULL;
+    bool sound = evs_header_parse(start, true, &header, NULL) == EVS_OK && !header->mended;
+    evs_header_free(header);
+    return sound;
+}
+
+/* Every GHC header holds the byte 10, so a text-mode copy breaks it, and undoing that mends it. */
+static bool newlines_were_translated(struct evs_bytes start)
+{
+    struct evs_buffer undone = {0};
+
+    if (header_is_sound(start))
+        return false;
+    evs_buffer_append(&undone, start.data, start.size);
+    undone.size = evs_drop_returns(undone.data, undone.size);
+    bool translated = header_is_sound(evs_buffer_bytes(&undone));
+    evs_buffer_free(&undone);
+    return translated;
+}
+
+static enum evs_status peek_past_header(struct evs_source *source, struct evs_error *error)
+{
+    for (;;) {
+        struct evs_header *header = NULL;
+        enum evs_status status =
+            evs_header_parse(evs_buffer_bytes(&source->ahead), source->ended, &header, NULL);
+        evs_header_free(header);
+        if (status != EVS_NEED_MORE)
+            return EVS_OK;
+        status = evs_source_peek(source, error);
+        if (status != EVS_OK)
+            return status;
+    }
+}
+
+static enum evs_status read_first_header(struct evs_log *log, struct evs_error *error)
+{
+    struct evs_source *source = &log->source;
+    enum evs_status status = peek_past_header(source, error);
+    if (status != EVS_OK)
+        return status;
+
+    log->facts.compression = source->codec ? source->codec->name : NULL;
+    log->facts.translated_newlines = newlines_were_translated(evs_buffer_bytes(&source->ahead));
+    if (log->facts.translated_newlines)
+        evs_source_undo_newlines(source);
+    status = evs_headers_parse(&log->headers, evs_buffer_bytes(&source->ahead), true,
+                               &log->facts.header, error);
+    if (status != EVS_OK && source->trouble.status != EVS_OK)
+        return evs_copy_error(error, &source->trouble);
+    return status;
+}
+
+static void choose_piece_size(struct evs_log *log)
+{
+    if (log->options.piece_bytes == 0 && log->source.seekable)
+        log->options.piece_bytes = evs_max(LEAST_PIECE_BYTES, log->source.size / MOST_PIECES);
+}
+
+enum evs_status evs_log_open(const char *path, const struct evs_log_options *options,
+                             struct evs_log **log, struct evs_error *error)
+{
+    struct evs_log *opened = calloc(1, sizeof *opened);
+
+    *log = NULL;
+    if (!opened)
+        return evs_out_of_memory(error);
+    if (options)
+        opened->options = *options;
+    unsigned *jobs = &opened->options.jobs;
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    *jobs = *jobs > 0 ? evs_min(*jobs, EVS_MAX_JOBS)
+                      : evs_min(processors > 0 ? processors : 1, MOST_DEFAULT_JOBS);
+
+    enum evs_status status = evs_source_open(&opened->source, path, error);
+    if (status == EVS_OK)
+        status = read_first_header(opened, error);
+    if (status == EVS_OK && !(opened->pool = evs_pool_new(*jobs)))
+        status = evs_out_of_memory(error);
+    if (status != EVS_OK) {
+        evs_log_close(opened);
+        return status;
+    }
+    choose_piece_size(opened);
+    *log = opened;
+    return EVS_OK;
+}
+
+enum evs_status evs_log_keep(struct evs_log *log, struct evs_error *error)
+{
+    struct evs_source *source = &log->source;
+    struct evs_buffer bytes = {0};
+    int fd;
+
+    if (source->seekable)
+        return EVS_OK;
+    if (log->streamed)
+        return evs_fail(error, EVS_INVALID, EVS_NO_OFFSET, "a stream cannot be read twice");
+    enum evs_status status = evs_scratch_open(&fd, error);
+    if (status != EVS_OK)
+        return status;
+
+    log->streamed = true;
+    do {
+        bytes.size = 0;
+        status = evs_source_read(source, &bytes, error);
+        if (status == EVS_OK)
+            status = evs_scratch_write(fd, evs_buffer_bytes(&bytes), error);
+        evs_log_progress(log, "unpacking", source->stored_read, source->stored_size);
+    } while (status == EVS_OK && bytes.size > 0);
+    evs_buffer_free(&bytes);
+    if (status != EVS_OK) {
+        close(fd);
+        return status;
+    }
+    evs_source_adopt(source, fd);
+    choose_piece_size(log);
+    return EVS_OK;
+}
+
+const struct evs_log_facts *evs_log_facts(const struct evs_log *log)
+{
+    return &log->facts;
+}
+
+const struct evs_headers *evs_log_headers(const struct evs_log *log)
+{
+    return &log->headers;
+}
+
+enum evs_status evs_log_verdict(const struct evs_log *log, struct evs_error *error)
+{
+    if (log->facts.compression_fault.status != EVS_OK)
+        return evs_copy_error(error, &log->facts.compression_fault);
+    return evs_damage_verdict(&log->facts.damage, error);
+}
+
+void evs_log_close(struct evs_log *log)
+{
+    if (!log)
+        return;
+    evs_pool_free(log->pool);
+    evs_index_free(&log->index);
+    evs_headers_free(&log->headers);
+    evs_source_close(&log->source);
+    free(log);
+}

@@ -1,0 +1,205 @@
+#include "io/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "io/fd.h"
+
+#define READ_BYTES (128U << 10)
+
+static enum evs_status check_size(const struct evs_source *source, struct evs_error *error)
+{
+    if (source->size <= EVS_MAX_LOG_BYTES)
+        return EVS_OK;
+    return evs_fail(error, EVS_LIMIT, EVS_NO_OFFSET,
+                    "the input is larger than the limit of %llu GiB", EVS_MAX_LOG_BYTES >> 30);
+}
+
+static enum evs_status read_stored(struct evs_source *source, struct evs_buffer *out,
+                                   struct evs_error *error)
+{
+    uint8_t *room = evs_buffer_room(out, READ_BYTES);
+    size_t got = 0;
+
+    if (!room)
+        return evs_out_of_memory(error);
+    int errnum = source->stored_ended ? 0 : evs_read_some(source->fd, room, READ_BYTES, &got);
+    if (errnum != 0)
+        return evs_fail_system(error, errnum, "cannot read");
+    out->size += got;
+    source->stored_read += got;
+    source->stored_ended = got == 0;
+    return EVS_OK;
+}
+
+static enum evs_status decompress(struct evs_source *source, struct evs_buffer *out,
+                                  struct evs_error *error)
+{
+    struct evs_codec_io *io = &source->codec_io;
+
+    io->out = evs_buffer_room(out, READ_BYTES);
+    io->out_size = READ_BYTES;
+    if (!io->out)
+        return evs_out_of_memory(error);
+    while (source->trouble.status == EVS_OK) {
+        size_t available = io->in.size;
+        io->last = source->stored_ended;
+        const char *fault = source->codec->run(source->codec_state, io);
+        out->size += io->produced;
+        if (fault)
+            evs_set_error(&source->trouble, EVS_CORRUPT, 0, source->size + io->produced,
+                          "the %s data is damaged (%s): what comes before may be wrong, and the "
+                          "rest is lost",
+                          source->codec->name, fault);
+        if (io->produced > 0 || fault || (io->last && io->at_break && io->in.size == 0))
+            break;
+        if (io->last && io->in.size == available) {
+            evs_set_error(&source->trouble, EVS_TRUNCATED, 0, source->size,
+                          "the %s data is cut short (truncated)", source->codec->name);
+        } else if (io->in.size == 0) {
+            source->stored.size = 0;
+            enum evs_status status = read_stored(source, &source->stored, error);
+            if (status != EVS_OK)
+                return status;
+            io->in = evs_buffer_bytes(&source->stored);
+        }
+    }
+    return EVS_OK;
+}
+
+size_t evs_drop_returns(uint8_t *data, size_t size)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < size; i++)
+        if (data[i] != '\r' || i + 1 == size || data[i + 1] != '\n')
+            data[kept++] = data[i];
+    return kept;
+}
+
+/* A last CR is held back, since its LF may come with the next read. */
+static void undo_newlines(struct evs_source *source, struct evs_buffer *out, size_t from)
+{
+    out->size = from + evs_drop_returns(out->data + from, out->size - from);
+    source->holds_return = !source->ended && out->size > from && out->data[out->size - 1] == '\r';
+    out->size -= source->holds_return;
+}
+
+static enum evs_status produce(struct evs_source *source, struct evs_buffer *out,
+                               struct evs_error *error)
+{
+    size_t from = out->size;
+
+    while (out->size == from && !source->ended) {
+        if (source->holds_return)
+            evs_buffer_puts(out, "\r");
+        size_t before = out->size;
+        enum evs_status status =
+            source->codec ? decompress(source, out, error) : read_stored(source, out, error);
+        if (status != EVS_OK)
+            return status;
+        source->ended = out->size == before;
+        if (source->drops_returns)
+            undo_newlines(source, out, from);
+    }
+    if (!source->seekable)
+        source->size += out->size - from;
+    return check_size(source, error);
+}
+
+static enum evs_status open_fd(struct evs_source *source, const char *path, struct evs_error *error)
+{
+    struct stat about;
+
+    source->owns_fd = strcmp(path, "-") != 0;
+    source->fd = source->owns_fd ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+    if (source->fd < 0 || fstat(source->fd, &about) != 0)
+        return evs_fail_system(error, errno, "cannot open");
+    if (!source->owns_fd && isatty(source->fd))
+        return evs_fail(error, EVS_NOT_EVENTLOG, EVS_NO_OFFSET,
+                        "not an eventlog: it is a terminal; pipe a log in, or name a file");
+    if (S_ISREG(about.st_mode) && lseek(source->fd, 0, SEEK_CUR) == 0)
+        source->stored_size = (uint64_t)about.st_size;
+    return EVS_OK;
+}
+
+enum evs_status evs_source_open(struct evs_source *source, const char *path,
+                                struct evs_error *error)
+{
+    *source = (struct evs_source){0};
+    enum evs_status status = open_fd(source, path, error);
+    while (status == EVS_OK && source->ahead.size < EVS_CODEC_MAGIC_BYTES && !source->stored_ended)
+        status = read_stored(source, &source->ahead, error);
+    if (status != EVS_OK)
+        return status;
+
+    source->codec = evs_codec_for(evs_buffer_bytes(&source->ahead));
+    if (!source->codec) {
+        source->seekable = source->stored_size > 0;
+        source->size = source->seekable ? source->stored_size : source->ahead.size;
+        return check_size(source, error);
+    }
+    source->stored = source->ahead;
+    source->ahead = (struct evs_buffer){0};
+    source->codec_io.in = evs_buffer_bytes(&source->stored);
+    source->codec_state = source->codec->open();
+    return source->codec_state ? EVS_OK : evs_out_of_memory(error);
+}
+
+enum evs_status evs_source_peek(struct evs_source *source, struct evs_error *error)
+{
+    return produce(source, &source->ahead, error);
+}
+
+enum evs_status evs_source_read(struct evs_source *source, struct evs_buffer *out,
+                                struct evs_error *error)
+{
+    if (source->ahead.size == 0)
+        return produce(source, out, error);
+    evs_buffer_append(out, source->ahead.data, source->ahead.size);
+    evs_buffer_free(&source->ahead);
+    return out->failed ? evs_out_of_memory(error) : EVS_OK;
+}
+
+void evs_source_undo_newlines(struct evs_source *source)
+{
+    source->drops_returns = true;
+    source->seekable = false;
+    undo_newlines(source, &source->ahead, 0);
+    source->size = source->ahead.size;
+}
+
+void evs_source_adopt(struct evs_source *source, int fd)
+{
+    evs_source_close(source);
+    source->fd = fd;
+    source->owns_fd = source->seekable = true;
+}
+
+enum evs_status evs_source_read_at(const struct evs_source *source, uint64_t offset, uint8_t *data,
+                                   size_t size, struct evs_error *error)
+{
+    size_t got;
+    int errnum = evs_read_at(source->fd, offset, data, size, &got);
+
+    if (errnum != 0)
+        return evs_fail_system(error, errnum, "cannot read");
+    if (got < size)
+        return evs_fail(error, EVS_SYSTEM, offset + got,
+                        "the file became shorter while it was being read; work on a copy");
+    return EVS_OK;
+}
+
+void evs_source_close(struct evs_source *source)
+{
+    if (source->codec_state)
+        source->codec->close(source->codec_state);
+    if (source->owns_fd && source->fd >= 0)
+        close(source->fd);
+    source->codec_state = NULL;
+    source->owns_fd = false;
+    evs_buffer_free(&source->stored);
+    evs_buffer_free(&source->ahead);
+}
