@@ -1,0 +1,141 @@
+#include "cli/console.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/utf8.h"
+#include "io/fd.h"
+
+#define PROGRESS_DELAY_MS 1000
+#define PROGRESS_PERIOD_MS 100
+#define BAR "##############################"
+#define CLEAR_LINE "\r\033[K"
+#define WRITE_FAILED "cannot write to standard output"
+
+static bool warned;
+
+static struct {
+    uint64_t next_ms; /* 0 before the first call; UINT64_MAX when there is to be no bar */
+    bool shown;
+} progress;
+
+static bool has_colour(int fd)
+{
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(fd) && !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+bool stdout_is_terminal(void)
+{
+    return isatty(STDOUT_FILENO);
+}
+
+bool stdout_has_colour(void)
+{
+    return has_colour(STDOUT_FILENO);
+}
+
+void show_progress(void *unused, const char *activity, uint64_t done, uint64_t total)
+{
+    struct timespec now;
+
+    (void)unused;
+    if (progress.next_ms == UINT64_MAX)
+        return;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    if (progress.next_ms == 0)
+        progress.next_ms = isatty(STDERR_FILENO) ? now_ms + PROGRESS_DELAY_MS : UINT64_MAX;
+    if (now_ms < progress.next_ms)
+        return;
+
+    progress.next_ms = now_ms + PROGRESS_PERIOD_MS;
+    progress.shown = true;
+    int width = sizeof BAR - 1, percent = total > 0 ? (int)(evs_min(done, total) * 100 / total) : 0;
+    if (total > 0)
+        fprintf(stderr, CLEAR_LINE "%s [%-*.*s] %d%%", activity, width, width * percent / 100, BAR,
+                percent);
+    else
+        fprintf(stderr, CLEAR_LINE "%s: %" PRIu64 " MB", activity, done / 1000000);
+}
+
+void hide_progress(void)
+{
+    if (progress.shown)
+        fputs(CLEAR_LINE, stderr);
+    progress.shown = false;
+}
+
+enum evs_status print_buffer(struct evs_buffer *buffer, struct evs_error *error)
+{
+    if (buffer->failed)
+        return evs_out_of_memory(error);
+    /* Output is its own sign of progress, and a bar would scribble on it or on its pager. */
+    if (buffer->size > 0 && progress.next_ms != UINT64_MAX &&
+        (stdout_is_terminal() || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0)) {
+        hide_progress();
+        progress.next_ms = UINT64_MAX;
+    }
+    int errnum = evs_write_all(STDOUT_FILENO, buffer->data, buffer->size);
+    buffer->size = 0;
+    return errnum == 0 ? EVS_OK : evs_fail_system(error, errnum, WRITE_FAILED);
+}
+
+static void say(const char *label, const char *colour, const char *path, uint64_t offset,
+                const char *message)
+{
+    struct evs_buffer line = {0};
+
+    if (has_colour(STDERR_FILENO))
+        evs_buffer_printf(&line, "evscope: \033[1;%sm%s:\033[0m ", colour, label);
+    else
+        evs_buffer_printf(&line, "evscope: %s: ", label);
+    if (path) {
+        evs_append_harmless(&line, evs_bytes_of(strcmp(path, "-") == 0 ? "standard input" : path));
+        evs_buffer_puts(&line, ": ");
+    }
+    if (offset != EVS_NO_OFFSET)
+        evs_buffer_printf(&line, "at byte %" PRIu64 ": ", offset);
+    evs_append_harmless(&line, evs_bytes_of(message));
+    hide_progress();
+    fprintf(stderr, "%s\n", line.failed ? "evscope: out of memory" : evs_buffer_string(&line));
+    evs_buffer_free(&line);
+}
+
+void complain(const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    say("error", "31", NULL, EVS_NO_OFFSET, message);
+}
+
+void complain_of(const char *path, const struct evs_error *error)
+{
+    bool of_output = evs_bytes_start_with(evs_bytes_of(error->message), evs_bytes_of(WRITE_FAILED));
+    say("error", "31", of_output ? NULL : path, error->offset, error->message);
+}
+
+void warn_of(const char *path, uint64_t offset, const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    say("warning", "33", path, offset, message);
+    warned = true;
+}
+
+bool has_warned(void)
+{
+    return warned;
+}

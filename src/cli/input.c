@@ -1,0 +1,99 @@
+#include "cli/input.h"
+
+#include <inttypes.h>
+
+#include "analysis/markers.h"
+#include "base/limits.h"
+#include "cli/console.h"
+#include "cli/options.h"
+#include "cli/selection.h"
+
+static enum evs_status find_time(struct input *input, const char *when, uint64_t after_ns,
+                                 uint64_t *time_ns)
+{
+    if (!when || parse_duration(when, time_ns))
+        return EVS_OK;
+    return evs_find_marker(input->log, when, after_ns, time_ns, &input->error);
+}
+
+static enum evs_status find_window(struct input *input, const struct invocation *call)
+{
+    struct evs_window *window = &input->filter.window;
+    const char *from = option_value(call, OPTION_FROM), *until = option_value(call, OPTION_UNTIL);
+
+    *window = EVS_ALL_TIME;
+    enum evs_status status = find_time(input, from, 0, &window->from_ns);
+    if (status != EVS_OK)
+        return status;
+    /* The same text twice means one round: from that marker to its next occurrence. */
+    bool repeats = from && until && strcmp(from, until) == 0;
+    status = find_time(input, until, window->from_ns + repeats, &window->until_ns);
+    if (status == EVS_OK && window->until_ns < window->from_ns)
+        return evs_fail(&input->error, EVS_INVALID, EVS_NO_OFFSET,
+                        "--until %s comes before --from %s", until, from);
+    return status;
+}
+
+bool input_open(struct input *input, const struct invocation *call, const char *path)
+{
+    uint64_t jobs = 0;
+
+    *input = (struct input){.path = path};
+    if (!option_number(call, OPTION_JOBS, 1, EVS_MAX_JOBS, &jobs) ||
+        !parse_selection(call, &input->filter)) {
+        evs_filter_free(&input->filter);
+        return false;
+    }
+    struct evs_log_options options = {.jobs = jobs, .progress = show_progress};
+    enum evs_status status = evs_log_open(path, &options, &input->log, &input->error);
+    if (status == EVS_OK)
+        status = find_window(input, call);
+    if (status != EVS_OK)
+        input_close(input, status);
+    return status == EVS_OK;
+}
+
+static void warn_of_one(const char *path, const struct evs_damage *damage)
+{
+    struct evs_buffer text = {0};
+
+    evs_damage_describe(damage, &text);
+    warn_of(path, damage->offset, "%s", evs_buffer_string(&text));
+    evs_buffer_free(&text);
+}
+
+static void warn_of_damage(const char *path, const struct evs_log_facts *facts)
+{
+    const struct evs_damage_summary *damage = &facts->damage;
+
+    if (facts->translated_newlines)
+        warn_of(path, EVS_NO_OFFSET,
+                "its newlines were translated for Windows (LF to CRLF), as a copy in text mode "
+                "does; read it with that undone. Copy logs as binary files");
+    if (facts->compression_fault.status != EVS_OK)
+        warn_of(path, facts->compression_fault.offset, "%s", facts->compression_fault.message);
+    for (size_t i = 0; i < evs_min(damage->count, EVS_DAMAGE_KEPT); i++)
+        warn_of_one(path, &damage->first[i]);
+    if (damage->count > EVS_DAMAGE_KEPT)
+        warn_of(path, EVS_NO_OFFSET,
+                "damaged in %" PRIu64 " places in all, with %" PRIu64
+                " bytes skipped; `evscope check` lists them",
+                damage->count, damage->skipped_bytes);
+    if (damage->cut_count > 0)
+        warn_of_one(path, &damage->cut);
+    if (damage->cut_count > 1)
+        warn_of(path, EVS_NO_OFFSET, "%" PRIu64 " of the logs in this file are cut short",
+                damage->cut_count);
+}
+
+enum exit_code input_close(struct input *input, enum evs_status status)
+{
+    hide_progress();
+    if (input->log)
+        warn_of_damage(input->path, evs_log_facts(input->log));
+    if (status != EVS_OK)
+        complain_of(input->path, &input->error);
+    evs_log_close(input->log);
+    evs_filter_free(&input->filter);
+    return status == EVS_OK ? EXIT_DONE : EXIT_COULD_NOT;
+}

@@ -1,0 +1,84 @@
+#include <signal.h>
+
+#include "cli/console.h"
+#include "cli/help.h"
+#include "cli/options.h"
+
+const struct command *const commands[] = {
+#define COMMAND(name) &name##_command,
+#include "commands.def"
+    NULL,
+};
+
+static const struct command *find_command(const char *name)
+{
+    const struct command *const *command = commands;
+    while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
+}
+
+static enum exit_code print_and_free(struct evs_buffer *text)
+{
+    struct evs_error error;
+    enum evs_status status = print_buffer(text, &error);
+
+    evs_buffer_free(text);
+    if (status != EVS_OK)
+        complain_of(NULL, &error);
+    return status == EVS_OK ? EXIT_DONE : EXIT_COULD_NOT;
+}
+
+static enum exit_code print_help(const struct command *command)
+{
+    struct evs_buffer text = {0};
+
+    if (command)
+        write_command_help(&text, command);
+    else
+        write_overview(&text);
+    return print_and_free(&text);
+}
+
+static enum exit_code print_version(void)
+{
+    struct evs_buffer text = {0};
+
+    evs_buffer_puts(&text, "evscope " EVS_VERSION_STRING "\n");
+    return print_and_free(&text);
+}
+
+static enum exit_code run(const struct command *command, int argc, char **argv)
+{
+    struct invocation call;
+    enum exit_code code = EXIT_COULD_NOT;
+
+    if (parse_invocation(command, argc, argv, &call))
+        code = option_given(&call, OPTION_HELP) ? print_help(command) : command->run(&call);
+    if (code == EXIT_DONE && has_warned() && option_given(&call, OPTION_STRICT))
+        code = EXIT_VERDICT_NO;
+    invocation_free(&call);
+    return code;
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGPIPE, SIG_DFL); /* a closed pipe ends us quietly, even if our parent ignores it */
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write like any other */
+
+    if (argc < 2) {
+        complain("no command given; see `evscope --help`");
+        return EXIT_COULD_NOT;
+    }
+    const char *word = argv[1];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        return print_help(argc > 2 ? find_command(argv[2]) : NULL);
+    if (strcmp(word, "--version") == 0)
+        return print_version();
+
+    const struct command *command = find_command(word);
+    if (command)
+        return run(command, argc - 1, argv + 1);
+    complain("\"%s\" is no command; see `evscope --help`", word);
+    return EXIT_COULD_NOT;
+}

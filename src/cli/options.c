@@ -1,0 +1,191 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/console.h"
+
+#define LONG_OPTION_BASE 256 /* above every letter */
+#define GETOPT_OPERAND 1
+
+const struct option_spec option_specs[OPTION_COUNT] = {
+#define OPTION(NAME, name, letter, value, help) [OPTION_##NAME] = {name, letter, value, help},
+#include "cli/options.def"
+};
+
+bool command_takes(const struct command *command, enum option_id id)
+{
+    for (const enum option_id *taken = command->options; taken && *taken; taken++)
+        if (*taken == id)
+            return true;
+    return id == OPTION_JOBS || id == OPTION_STRICT || id == OPTION_HELP;
+}
+
+enum exit_code usage_error(const struct invocation *call, const char *format, ...)
+{
+    char complaint[1024];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(complaint, sizeof complaint, format, arguments);
+    va_end(arguments);
+    complain("%s; see `evscope %s --help`", complaint, call->command->name);
+    return EXIT_COULD_NOT;
+}
+
+struct getopt_tables {
+    struct option longs[OPTION_COUNT];
+    char letters[2 * OPTION_COUNT + 3];
+};
+
+static void fill_tables(const struct command *command, struct getopt_tables *tables)
+{
+    struct option *next_long = tables->longs;
+    char *next_letter = stpcpy(tables->letters, "-:"); /* operands in order; no messages */
+
+    for (int id = OPTION_NONE + 1; id < OPTION_COUNT; id++) {
+        const struct option_spec *spec = &option_specs[id];
+        if (!command_takes(command, id))
+            continue;
+        *next_long++ = (struct option){spec->name, spec->value ? required_argument : no_argument,
+                                       NULL, LONG_OPTION_BASE + id};
+        if (spec->letter)
+            *next_letter++ = spec->letter;
+        if (spec->letter && spec->value)
+            *next_letter++ = ':';
+    }
+}
+
+static enum option_id option_of(const struct command *command, int code)
+{
+    for (int id = OPTION_NONE + 1; id < OPTION_COUNT; id++)
+        if (code == LONG_OPTION_BASE + id ||
+            (code == option_specs[id].letter && command_takes(command, id)))
+            return id;
+    return OPTION_NONE;
+}
+
+static bool check_operands(const struct invocation *call)
+{
+    const struct command *command = call->command;
+
+    if ((int)call->operands.count < command->least_operands)
+        usage_error(call, "too few arguments: expected `%s %s`", command->name, command->operands);
+    else if ((int)call->operands.count > command->most_operands)
+        usage_error(call, "too many arguments: expected `%s %s`", command->name, command->operands);
+    else
+        return true;
+    return false;
+}
+
+bool parse_invocation(const struct command *command, int argc, char **argv, struct invocation *call)
+{
+    struct getopt_tables tables = {0};
+    bool stored = true;
+
+    *call = (struct invocation){.command = command};
+    fill_tables(command, &tables);
+    for (int word = optind, code;
+         (code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1;
+         word = optind) {
+        enum option_id id = option_of(command, code);
+        if (code == GETOPT_OPERAND) {
+            stored &= EVS_PUSH(&call->operands, optarg);
+        } else if (id != OPTION_NONE) {
+            stored &= EVS_PUSH(&call->uses, (struct option_use){id, optarg ? optarg : ""});
+        } else {
+            usage_error(call, code == ':' ? "%s needs a value" : "%s is no option of this command",
+                        argv[word]);
+            return false;
+        }
+    }
+    while (optind < argc)
+        stored &= EVS_PUSH(&call->operands, argv[optind++]);
+    if (!stored)
+        complain("out of memory");
+    return stored && (option_given(call, OPTION_HELP) || check_operands(call));
+}
+
+void invocation_free(struct invocation *call)
+{
+    free(call->uses.items);
+    free(call->operands.items);
+}
+
+const char *option_value(const struct invocation *call, enum option_id id)
+{
+    for (size_t i = call->uses.count; i-- > 0;)
+        if (call->uses.items[i].id == id)
+            return call->uses.items[i].value;
+    return NULL;
+}
+
+bool option_number(const struct invocation *call, enum option_id id, uint64_t least, uint64_t most,
+                   uint64_t *number)
+{
+    const char *value = option_value(call, id);
+
+    if (!value ||
+        (parse_number(evs_bytes_of(value), number) && *number >= least && *number <= most))
+        return true;
+    usage_error(call, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
+                option_specs[id].name, least, most, value);
+    return false;
+}
+
+bool options_exclusive(const struct invocation *call, const enum option_id *ids)
+{
+    for (const char *first = NULL; *ids; ids++) {
+        if (!option_given(call, *ids))
+            continue;
+        if (first) {
+            usage_error(call, "--%s and --%s do not go together", first, option_specs[*ids].name);
+            return false;
+        }
+        first = option_specs[*ids].name;
+    }
+    return true;
+}
+
+bool parse_number(struct evs_bytes text, uint64_t *number)
+{
+    *number = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned digit = text.data[i] - '0';
+        if (digit > 9 || __builtin_mul_overflow(*number, 10, number) ||
+            __builtin_add_overflow(*number, digit, number))
+            return false;
+    }
+    return text.size > 0;
+}
+
+/* In integers, so that a time copied from `show` selects exactly its event. */
+bool parse_duration(const char *text, uint64_t *duration_ns)
+{
+    static const struct {
+        const char *name;
+        uint64_t ns;
+    } units[] = {{"ns", 1},         {"us", 1000},       {"µs", 1000},         {"ms", 1000000},
+                 {"s", 1000000000}, {"m", 60000000000}, {"min", 60000000000}, {"h", 3600000000000}};
+    size_t whole_digits = strspn(text, "0123456789");
+    const char *fraction = text + whole_digits + (text[whole_digits] == '.');
+    size_t fraction_digits = strspn(fraction, "0123456789");
+    uint64_t whole = 0, unit_ns = strcmp(text, "0") == 0;
+
+    for (size_t i = 0; i < EVS_COUNT_OF(units); i++)
+        if (strcmp(fraction + fraction_digits, units[i].name) == 0)
+            unit_ns = units[i].ns;
+    if (unit_ns == 0 || whole_digits + fraction_digits == 0 ||
+        (whole_digits > 0 &&
+         !parse_number((struct evs_bytes){(const uint8_t *)text, whole_digits}, &whole)))
+        return false;
+
+    uint64_t fraction_ns = 0;
+    for (size_t i = fraction_digits; i-- > 0;)
+        fraction_ns = (fraction_ns + (uint64_t)(fraction[i] - '0') * unit_ns) / 10;
+    return !__builtin_mul_overflow(whole, unit_ns, duration_ns) &&
+           !__builtin_add_overflow(*duration_ns, fraction_ns, duration_ns);
+}

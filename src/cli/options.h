@@ -1,0 +1,43 @@
+/* Parsing the command line. Whatever returns false here has printed why. */
+#ifndef EVS_CLI_OPTIONS_H
+#define EVS_CLI_OPTIONS_H
+
+#include "cli/command.h"
+
+struct option_spec {
+    const char *name;
+    char letter;
+    const char *value, *help;
+};
+
+extern const struct option_spec option_specs[OPTION_COUNT];
+
+bool command_takes(const struct command *command, enum option_id id);
+
+/* `argv[0]` is the command's name. */
+bool parse_invocation(const struct command *command, int argc, char **argv,
+                      struct invocation *call);
+void invocation_free(struct invocation *call);
+
+/* The last value given, or NULL. */
+const char *option_value(const struct invocation *call, enum option_id id);
+
+static inline bool option_given(const struct invocation *call, enum option_id id)
+{
+    return option_value(call, id) != NULL;
+}
+
+/* Leaves `*number` alone when the option is absent. */
+bool option_number(const struct invocation *call, enum option_id id, uint64_t least, uint64_t most,
+                   uint64_t *number);
+/* Whether at most one of the options was given. */
+bool options_exclusive(const struct invocation *call, const enum option_id *ids);
+
+/* Prints the complaint and where to find help. */
+enum exit_code usage_error(const struct invocation *call, const char *format, ...) EVS_PRINTF(2, 3);
+
+/* These two print nothing. A duration is a decimal number and ns, us, ms, s, min or h; or 0. */
+bool parse_number(struct evs_bytes text, uint64_t *number);
+bool parse_duration(const char *text, uint64_t *duration_ns);
+
+#endif

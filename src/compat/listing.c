@@ -1,0 +1,166 @@
+#include "compat/listing.h"
+
+#include "base/digits.h"
+#include "base/utf8.h"
+#include "compat/event_text.h"
+
+#define PREFIX_ROOM 128
+#define DIM "\033[2m"
+#define BOLD "\033[1m"
+#define YELLOW "\033[33m"
+#define CYAN "\033[36m"
+#define PLAIN "\033[0m"
+
+#define SAY(literal) (memcpy(out, literal, sizeof(literal) - 1), out += sizeof(literal) - 1)
+
+void evs_list_types(struct evs_buffer *out, const struct evs_header *header,
+                    const struct evs_listing_style *style)
+{
+    evs_buffer_puts(out, "Event Types:\n");
+    for (size_t i = 0; i < header->decls.count; i++) {
+        const struct evs_decl *decl = &header->decls.items[i];
+        evs_buffer_printf(out, "%u: ", decl->id);
+        if (style->terminal)
+            evs_append_harmless(out, decl->description);
+        else
+            evs_buffer_append(out, decl->description.data, decl->description.size);
+        if (decl->declared_size == EVS_VARIABLE_SIZE)
+            evs_buffer_puts(out, " (size variable)\n");
+        else
+            evs_buffer_printf(out, " (size %u)\n", decl->declared_size);
+    }
+    evs_buffer_puts(out, "\n");
+}
+
+/* All but the last eight digits of a time change ten times a second, so they are kept as text. */
+struct clock_face {
+    uint64_t upper;
+    uint8_t text[EVS_DIGITS_ROOM];
+    size_t size;
+};
+
+static inline uint8_t *put_time(uint8_t *out, uint64_t time_ns, struct clock_face *face)
+{
+    uint64_t upper = time_ns / 100000000;
+    uint32_t lower = time_ns % 100000000;
+
+    if (upper == 0)
+        return evs_put_below_1e8(out, lower);
+    if (EVS_UNLIKELY(upper != face->upper)) {
+        face->upper = upper;
+        face->size = (size_t)(evs_put_decimal(face->text, upper) - face->text);
+    }
+    memcpy(out, face->text, 16);
+    return evs_put_eight_digits(out + face->size, lower);
+}
+
+static uint8_t *put_padded(uint8_t *out, uint64_t value)
+{
+    SAY("  ");
+    return evs_put_decimal(out - (value >= 10) - (value >= 100), value);
+}
+
+/* ghc-events pads the nanoseconds on the right, so 5 ns reads ".5  us". */
+static uint8_t *put_pretty_time(uint8_t *out, uint64_t time_ns)
+{
+    out = put_padded(out, time_ns / 1000000000), SAY("s ");
+    out = put_padded(out, time_ns / 1000000 % 1000), SAY("ms ");
+    out = put_padded(out, time_ns / 1000 % 1000), SAY(".");
+    memset(evs_put_decimal(out, time_ns % 1000), ' ', 2);
+    out += 3;
+    return SAY("us");
+}
+
+static inline uint8_t *put_cap(uint8_t *out, uint16_t cap)
+{
+    if (cap != EVS_NO_CAP) {
+        SAY(": cap ");
+        out = evs_put_decimal(out, cap);
+    }
+    return SAY(": ");
+}
+
+/* The case that must be fast. */
+static void list_plainly(struct evs_buffer *buffer, const struct evs_event *events, size_t count)
+{
+    struct clock_face face = {0};
+
+    for (const struct evs_event *event = events; event < events + count; event++) {
+        uint8_t *out = evs_buffer_room(buffer, PREFIX_ROOM + evs_event_text_room(event));
+        if (!out)
+            return;
+        out = put_cap(put_time(out, event->time_ns, &face), event->cap);
+        out = evs_put_event_text(out, event);
+        *out++ = '\n';
+        buffer->size = (size_t)(out - buffer->data);
+    }
+}
+
+static struct evs_bytes text_of(const struct evs_event *event,
+                                const struct evs_listing_style *style, struct evs_buffer *scratch)
+{
+    uint8_t *start = evs_buffer_room(scratch, evs_event_text_room(event)), *out = start;
+
+    if (!start)
+        return (struct evs_bytes){0};
+    if (style->unknown_by_id && evs_lacks_wording(event)) {
+        SAY("Unknown Event (ref: ");
+        out = evs_put_decimal(out, event->decl->id);
+        SAY(")");
+    } else {
+        out = evs_put_event_text(out, event);
+    }
+    return (struct evs_bytes){start, (size_t)(out - start)};
+}
+
+static const char *colour_of(const struct evs_event *event)
+{
+    if (event->type == EVS_USER_MARKER)
+        return BOLD CYAN;
+    enum evs_class event_class = event->decl->spec ? event->decl->spec->event_class : 0;
+    return event_class == EVS_CLASS_USER ? CYAN : event_class == EVS_CLASS_GC ? YELLOW : "";
+}
+
+static void list_one(struct evs_buffer *buffer, const struct evs_event *event,
+                     struct evs_bytes text, const struct evs_listing_style *style)
+{
+    uint8_t *out = evs_buffer_room(buffer, PREFIX_ROOM);
+    if (!out)
+        return;
+    if (style->indented)
+        SAY("  ");
+    if (style->colour)
+        SAY(DIM);
+    out = style->pretty_time ? put_pretty_time(out, event->time_ns)
+                             : evs_put_decimal(out, event->time_ns);
+    buffer->size = (size_t)(put_cap(out, event->cap) - buffer->data);
+
+    if (style->colour)
+        evs_buffer_printf(buffer, PLAIN "%s", colour_of(event));
+    if (style->terminal)
+        evs_append_harmless(buffer, text);
+    else
+        evs_buffer_append(buffer, text.data, text.size);
+    if (style->colour)
+        evs_buffer_puts(buffer, PLAIN);
+    evs_buffer_puts(buffer, "\n");
+}
+
+void evs_list_events(struct evs_buffer *out, const struct evs_event *events, size_t count,
+                     const struct evs_listing_style *style)
+{
+    struct evs_buffer scratch = {0};
+
+    if (!style->pretty_time && !style->unknown_by_id && !style->indented && !style->terminal &&
+        style->match.size == 0) {
+        list_plainly(out, events, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct evs_bytes text = text_of(&events[i], style, &scratch);
+        if (style->match.size == 0 || evs_bytes_find(text, style->match))
+            list_one(out, &events[i], text, style);
+    }
+    out->failed |= scratch.failed;
+    evs_buffer_free(&scratch);
+}

@@ -1,0 +1,21 @@
+/* Something that no sound log has. The model's machines report these, and then carry on. */
+#ifndef EVS_MODEL_ANOMALY_H
+#define EVS_MODEL_ANOMALY_H
+
+#include "format/event.h"
+
+/* The texts are borrowed for the call that reports them. */
+struct evs_anomaly {
+    const char *rule; /* a stable name, such as "gc-order" */
+    const char *expected, *found;
+    uint64_t time_ns, offset;
+    uint16_t cap;
+};
+
+/* With no `report`, a machine need not put its anomalies into words. */
+struct evs_anomaly_sink {
+    void (*report)(void *context, const struct evs_anomaly *anomaly);
+    void *context;
+};
+
+#endif
