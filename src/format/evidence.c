@@ -4,7 +4,7 @@
 #define DISORDER_NS MILLISECOND_NS             /* GC_END steps back by about a microsecond */
 #define NEAR_NS (10 * MILLISECOND_NS)          /* too close for unrelated bytes to be */
 #define PLAUSIBLE_NS (600000 * MILLISECOND_NS) /* ten minutes between neighbours */
-#define ABSURD_NS (1ULL << 48)                 /* three days outside a block */
+#define ABSURD_NS (1ULL << 40) /* 18 minutes outside a block */
 #define WITNESSES 3                            /* events that must follow when no bounds help */
 
 static uint64_t distance(uint64_t a, uint64_t b)
@@ -85,6 +85,22 @@ static bool is_real_boundary(const struct evs_cursor *cursor, struct evs_view *v
     }
 }
 
+/* How far outside its block's bounds a time is. */
+static uint64_t stray_ns(const struct evs_block *block, uint64_t time_ns)
+{
+    if (evs_block_spans(block, time_ns))
+        return 0;
+    return evs_min(distance(time_ns, block->first_ns), distance(time_ns, block->last_ns));
+}
+
+/* Any two zero bytes read as id 0, so a CREATE_THREAD at an odd time is no witness. */
+static bool is_phantom(const struct evs_cursor *cursor, const struct evs_frame *frame,
+                       uint64_t neighbour_ns)
+{
+    return frame->id == 0 && !evs_block_spans(&cursor->block, frame->time_ns) &&
+           distance(frame->time_ns, neighbour_ns) > evs_min(NEAR_NS, 16 * frame->time_ns + 1000);
+}
+
 static bool chain_holds(const struct evs_cursor *cursor, struct evs_view *view,
                         struct evs_frame frame, int count, uint64_t widest_step_ns)
 {
@@ -93,7 +109,8 @@ static bool chain_holds(const struct evs_cursor *cursor, struct evs_view *view,
         if (is_real_boundary(cursor, view, &next) || (i > 0 && next.kind == EVS_FRAME_CUT))
             return true;
         if ((next.kind != EVS_FRAME_EVENT && next.kind != EVS_FRAME_BLOCK_MARKER) ||
-            distance(next.time_ns, frame.time_ns) > widest_step_ns)
+            distance(next.time_ns, frame.time_ns) > widest_step_ns ||
+            is_phantom(cursor, &next, frame.time_ns))
             return false;
         frame = next;
     }
@@ -122,34 +139,44 @@ static bool swallows_events(const struct evs_cursor *cursor, struct evs_view *vi
     return inner.end == event->end && inner.end > event->fields_end;
 }
 
+enum oddity { ODD_NOT, ODD_BY_ONE_BYTE, ODD_BEYOND_BELIEF };
+
 /*
  * Tools write blocks whose bounds are loose, so being outside them proves nothing. Damage is a
- * lone time that is absurd, or that one changed byte would put back between its neighbours.
+ * lone time that one changed byte would put back between its neighbours, or that is absurd.
  */
-static bool time_is_damaged(const struct evs_cursor *cursor, const struct evs_frame *event,
-                            const struct evs_frame *next)
+static enum oddity judge_time(const struct evs_block *block, uint64_t before_ns,
+                              const struct evs_frame *event, const struct evs_frame *next)
 {
-    const struct evs_block *block = &cursor->block;
     bool last = event->end >= block->end || next->kind != EVS_FRAME_EVENT;
-    uint64_t before_ns = cursor->time_ns, after_ns = last ? block->last_ns : next->time_ns;
+    uint64_t after_ns = last ? block->last_ns : next->time_ns;
+    uint64_t stray = stray_ns(block, event->time_ns);
 
-    if (!block->timed || evs_block_spans(block, event->time_ns) ||
-        !evs_block_spans(block, after_ns) || event->decl->type == EVS_CREATE_MACHINE)
-        return false;
-    uint64_t stray_ns = evs_min(distance(event->time_ns, block->first_ns),
-                                distance(event->time_ns, block->last_ns));
-    if (stray_ns >= ABSURD_NS)
-        return true;
-    if (stray_ns <= DISORDER_NS || stray_ns / 16 <= distance(before_ns, after_ns))
-        return false;
-
+    if (!block->timed || stray <= DISORDER_NS || !evs_block_spans(block, after_ns) ||
+        event->id == EVS_CREATE_MACHINE || stray / 16 <= distance(before_ns, after_ns))
+        return ODD_NOT;
     for (uint64_t byte = 0xff; byte != 0; byte <<= 8) {
         uint64_t others = event->time_ns & ~byte;
         if (between(others | (before_ns & byte), before_ns, after_ns, DISORDER_NS / 64) ||
             between(others | (after_ns & byte), before_ns, after_ns, DISORDER_NS / 64))
-            return true;
+            return ODD_BY_ONE_BYTE;
     }
-    return false;
+    return stray >= ABSURD_NS || event->time_ns == 0 ? ODD_BEYOND_BELIEF : ODD_NOT;
+}
+
+/* For a `next` that is well formed, but outside the bounds of the block. */
+static bool believes_stray(const struct evs_cursor *cursor, struct evs_view *view,
+                           const struct evs_frame *event, const struct evs_frame *next)
+{
+    if (next->kind == EVS_FRAME_CUT)
+        return !cursor->block.timed || stray_ns(&cursor->block, next->time_ns) <= DISORDER_NS;
+
+    struct evs_frame after = frame_after(cursor, view, next);
+    enum oddity oddity = judge_time(&cursor->block, event->time_ns, next, &after);
+    if (oddity != ODD_NOT)
+        return oddity == ODD_BY_ONE_BYTE;
+    return !is_phantom(cursor, next, event->time_ns) &&
+           (after.kind == EVS_FRAME_CUT || chain_holds(cursor, view, *next, WITNESSES, UINT64_MAX));
 }
 
 /* Whether `event` ends where a record begins, be that record sound or not. */
@@ -166,14 +193,13 @@ static bool ends_well(const struct evs_cursor *cursor, struct evs_view *view,
         return evs_is_real_end_marker(cursor, view, next);
     if (next->kind == EVS_FRAME_UNDECLARED) /* only its id is wrong, or this event ends the input */
         return !evs_view_has(view, next->offset, EVS_FIXED_HEAD_BYTES) ||
-               (evs_block_spans(block, next->time_ns) &&
+               (evs_block_spans(block, next->time_ns) && next->time_ns + DISORDER_NS >= event->time_ns &&
                 distance(next->time_ns, event->time_ns) <= PLAUSIBLE_NS);
-    if (!has_head(next) || is_real_boundary(cursor, view, next) ||
-        (next->kind != EVS_FRAME_BLOCK_MARKER && evs_block_spans(block, next->time_ns)))
+    if (!has_head(next) || is_real_boundary(cursor, view, next))
         return true;
-    return next->kind == EVS_FRAME_CUT ? !block->timed
-                                       : !evs_view_has(view, next->end, EVS_FIXED_HEAD_BYTES) ||
-                                             chain_holds(cursor, view, *next, 2, UINT64_MAX);
+    if (next->kind != EVS_FRAME_BLOCK_MARKER && evs_block_spans(block, next->time_ns))
+        return true;
+    return believes_stray(cursor, view, event, next);
 }
 
 enum evs_verdict evs_judge_event(const struct evs_cursor *cursor, struct evs_view *view,
@@ -189,7 +215,8 @@ enum evs_verdict evs_judge_event(const struct evs_cursor *cursor, struct evs_vie
         evs_frame_at(cursor->header, view, cursor->block.end).kind == EVS_FRAME_BLOCK_MARKER &&
         evs_opens_real_block(cursor, view, cursor->block.end))
         return EVS_RUNS_INTO_DAMAGE;
-    return time_is_damaged(cursor, event, &next) ? EVS_REAL_BUT_FOR_TIME : EVS_REAL;
+    bool odd = judge_time(&cursor->block, cursor->time_ns, event, &next) != ODD_NOT;
+    return odd ? EVS_REAL_BUT_FOR_TIME : EVS_REAL;
 }
 
 /* Mercury and early GHC post to other buffers than the schema says. */
