@@ -1,0 +1,13 @@
+/* One value as text: for people, and raw for programs. */
+#ifndef EVS_OUTPUT_VALUE_H
+#define EVS_OUTPUT_VALUE_H
+
+#include "analysis/result.h"
+
+/* In its unit, such as "1.23 ms" or "~45.6 MiB"; "-" if absent. Harmless on a terminal. */
+void evs_append_readable(struct evs_buffer *out, struct evs_value value);
+
+/* With no unit, no rounding and no escapes; nothing if absent. */
+void evs_append_raw(struct evs_buffer *out, struct evs_value value);
+
+#endif
