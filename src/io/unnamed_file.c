@@ -1,0 +1,54 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl*): for O_TMPFILE */
+#include "io/unnamed_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#ifdef O_TMPFILE
+
+struct handle {
+    char path[32];
+};
+
+static struct handle handle_of(int fd)
+{
+    struct handle handle;
+    snprintf(handle.path, sizeof handle.path, "/proc/self/fd/%d", fd);
+    return handle;
+}
+
+int evs_unnamed_file_open(const char *folder)
+{
+    int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    struct handle handle = handle_of(fd);
+
+    if (fd < 0 || access(handle.path, F_OK) == 0)
+        return fd;
+    close(fd); /* without /proc it could never get a name */
+    return -1;
+}
+
+int evs_unnamed_file_link(int fd, const char *path)
+{
+    struct handle handle = handle_of(fd);
+    return linkat(AT_FDCWD, handle.path, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+}
+
+#else
+
+int evs_unnamed_file_open(const char *folder)
+{
+    (void)folder;
+    return -1;
+}
+
+int evs_unnamed_file_link(int fd, const char *path)
+{
+    (void)fd;
+    (void)path;
+    return ENOTSUP;
+}
+
+#endif
