@@ -5,6 +5,8 @@
 #include "format/evidence.h"
 #include "format/scan.h"
 
+#define LONGEST_FIXED_EVENT_BYTES 68
+
 /* One step works on a copy of the cursor, which is dropped if the view proves too short. */
 struct step {
     struct evs_cursor cursor;
@@ -182,9 +184,7 @@ static void step_in_events(struct step *step)
         take_event(step, &frame);
         break;
     case EVS_FRAME_BLOCK_MARKER:
-        if (frame.offset == cursor->block.end || cursor->block.size == 0 ||
-            evs_opens_real_block(cursor, view, frame.offset) ||
-            (!cursor->block.timed && evs_is_followed(cursor, view, &frame, 1)))
+        if (evs_is_real_block_marker(cursor, view, &frame))
             enter_block(step, frame.offset);
         else
             start_skipping(cursor, EVS_DAMAGE_BROKEN_EVENT, frame.id);
@@ -222,6 +222,14 @@ static void step_in_events(struct step *step)
     }
 }
 
+/* When another log follows a cut, its header makes the partial event look merely broken. */
+static bool skipped_partial_event(const struct evs_cursor *cursor, const struct evs_frame *next)
+{
+    return cursor->damage_cause == EVS_DAMAGE_CUT ||
+           (next->kind == EVS_FRAME_HEADER &&
+            next->offset - cursor->damage_offset < LONGEST_FIXED_EVENT_BYTES);
+}
+
 /* `next` is a real record, or the end of the input. */
 static void stop_skipping(struct step *step, const struct evs_frame *next)
 {
@@ -232,7 +240,7 @@ static void stop_skipping(struct step *step, const struct evs_frame *next)
                           cursor->damage_cause == EVS_DAMAGE_LATER_HEADER;
 
     cursor->phase = log_ends && no_log_is_open ? EVS_AFTER_END_MARKER : EVS_IN_EVENTS;
-    if (cursor->damage_cause == EVS_DAMAGE_CUT && log_ends) {
+    if (log_ends && !no_log_is_open && skipped_partial_event(cursor, next)) {
         put_cut(step, cursor->damage_offset, next->offset);
         cursor->phase = EVS_AFTER_END_MARKER;
         return;
@@ -247,7 +255,7 @@ static void stop_skipping(struct step *step, const struct evs_frame *next)
 
     bool resumes = next->kind == EVS_FRAME_EVENT;
     bool past_end = next->offset > block->end || (resumes && next->offset == block->end);
-    bool strays = resumes && block->timed && !evs_block_spans(block, next->time_ns);
+    bool strays = resumes && evs_is_of_another_block(cursor, step->view, next);
     block->shifted = true;
     if (strays || (past_end && !(resumes && evs_continues_block(cursor, next)))) {
         step->damage.crosses_block = true;
@@ -308,6 +316,9 @@ static void step_after_header(struct step *step)
         put_damage(step, EVS_DAMAGE_HEADER, offset + header->damage_offset, 0);
     put_note(step, EVS_NOTE_HEADER, offset, evs_buffer_bytes(&header->raw));
     step->cursor.phase = EVS_IN_EVENTS;
+    if (evs_starts_mid_event(&step->cursor, step->view))
+        start_skipping(&step->cursor, EVS_DAMAGE_BROKEN_EVENT,
+                       evs_load16(evs_view_at(step->view, step->cursor.offset)));
 }
 
 static void yield_event(const struct evs_event *event, const struct evs_types *wanted,

@@ -83,5 +83,7 @@ void evs_apply_dialect(struct evs_header *header)
             decl->size == EVS_VARIABLE_SIZE ? EVS_VARIABLE_HEAD_BYTES : EVS_FIXED_HEAD_BYTES;
         decl->spec = meaning(decl, mercury_2011);
         decl->type = decl->spec ? decl->spec->type : EVS_UNKNOWN;
+        if (decl->spec && decl->size > evs_spec_size(decl->spec))
+            decl->surplus_bytes = decl->size - evs_spec_size(decl->spec);
     }
 }

@@ -4,8 +4,9 @@
 #define DISORDER_NS MILLISECOND_NS             /* GC_END steps back by about a microsecond */
 #define NEAR_NS (10 * MILLISECOND_NS)          /* too close for unrelated bytes to be */
 #define PLAUSIBLE_NS (600000 * MILLISECOND_NS) /* ten minutes between neighbours */
-#define ABSURD_NS (1ULL << 40) /* 18 minutes outside a block */
-#define WITNESSES 3                            /* events that must follow when no bounds help */
+#define ABSURD_NS (1ULL << 40)                 /* 18 minutes outside a block */
+#define USUAL_CAPS 1024
+#define WITNESSES 3 /* events that must follow when no bounds help */
 
 static uint64_t distance(uint64_t a, uint64_t b)
 {
@@ -123,23 +124,65 @@ bool evs_is_followed(const struct evs_cursor *cursor, struct evs_view *view,
     return chain_holds(cursor, view, *frame, count, PLAUSIBLE_NS);
 }
 
+bool evs_is_real_block_marker(const struct evs_cursor *cursor, struct evs_view *view,
+                              const struct evs_frame *marker)
+{
+    struct evs_cursor inside = *cursor;
+
+    if (evs_opens_real_block(cursor, view, marker->offset))
+        return true;
+    if (marker->offset != cursor->block.end && cursor->block.timed)
+        return false;
+    /* Damage that follows it may have begun inside it, and its capability comes last. */
+    inside.block = evs_block_at(view, marker->offset);
+    struct evs_frame first = frame_after(cursor, view, marker);
+    if (!inside.block.timed && inside.block.size < EVS_BLOCK_MARKER_BYTES)
+        return false;
+    return (inside.block.timed && inside.block.size >= EVS_BLOCK_MARKER_BYTES &&
+            (inside.block.cap < USUAL_CAPS || inside.block.cap == EVS_NO_CAP)) ||
+           first.kind == EVS_FRAME_CUT || chain_holds(&inside, view, *marker, 2, UINT64_MAX);
+}
+
+static bool could_follow(const struct evs_block *block, uint64_t time_ns, uint64_t before_ns)
+{
+    return evs_block_spans(block, time_ns) && time_ns + DISORDER_NS >= before_ns &&
+           time_ns >= before_ns / 2 && distance(time_ns, before_ns) <= PLAUSIBLE_NS;
+}
+
+static bool is_neighbour(const struct evs_cursor *cursor, const struct evs_frame *frame,
+                         uint64_t before_ns)
+{
+    return frame->kind == EVS_FRAME_EVENT &&
+           could_follow(&cursor->block, frame->time_ns, before_ns);
+}
+
 /* A damaged length can land on a later event. The events that it swallowed then give it away. */
 static bool swallows_events(const struct evs_cursor *cursor, struct evs_view *view,
                             const struct evs_frame *event)
 {
-    struct evs_frame inner = {.end = event->fields_end};
-    while (inner.end + EVS_FIXED_HEAD_BYTES <= event->end) {
-        inner = frame_after(cursor, view, &inner);
-        if (inner.kind == EVS_FRAME_BLOCK_MARKER)
-            return inner.offset == cursor->block.end;
-        if (inner.kind != EVS_FRAME_EVENT || !evs_block_spans(&cursor->block, inner.time_ns) ||
-            distance(inner.time_ns, event->time_ns) > PLAUSIBLE_NS)
-            return false;
+    for (uint64_t at = event->fields_end; at + EVS_FIXED_HEAD_BYTES <= event->end; at++) {
+        if (at == cursor->block.end && evs_opens_real_block(cursor, view, at))
+            return true;
+        const uint8_t *head = evs_view_at(view, at);
+        if (!evs_header_find(cursor->header, evs_load16(head)) ||
+            !evs_block_spans(&cursor->block, evs_load64(head + 2)))
+            continue;
+        struct evs_frame inner = evs_frame_at(cursor->header, view, at);
+        if (!is_neighbour(cursor, &inner, event->time_ns) || inner.end > event->end)
+            continue;
+        struct evs_frame next = frame_after(cursor, view, &inner);
+        if (inner.end == event->end ? at == event->fields_end || inner.id != 0
+                                    : is_neighbour(cursor, &next, inner.time_ns))
+            return true;
     }
-    return inner.end == event->end && inner.end > event->fields_end;
+    return false;
 }
 
-enum oddity { ODD_NOT, ODD_BY_ONE_BYTE, ODD_BEYOND_BELIEF };
+enum oddity {
+    ODD_NOT,
+    ODD_BY_ONE_BYTE,
+    ODD_BEYOND_BELIEF
+};
 
 /*
  * Tools write blocks whose bounds are loose, so being outside them proves nothing. Damage is a
@@ -179,6 +222,21 @@ static bool believes_stray(const struct evs_cursor *cursor, struct evs_view *vie
            (after.kind == EVS_FRAME_CUT || chain_holds(cursor, view, *next, WITNESSES, UINT64_MAX));
 }
 
+static bool only_id_is_wrong(const struct evs_cursor *cursor, struct evs_view *view,
+                             const struct evs_frame *event, const struct evs_frame *next)
+{
+    return evs_view_has(view, next->offset, EVS_FIXED_HEAD_BYTES) &&
+           could_follow(&cursor->block, evs_load64(evs_view_at(view, next->offset + 2)),
+                        event->time_ns);
+}
+
+/* Whether the input ends, or another log begins, before the head of `frame` is whole. */
+static bool log_stops_in_head(struct evs_view *view, const struct evs_frame *frame)
+{
+    struct evs_bytes head = evs_view_bytes(view, frame->offset, 2 * EVS_FIXED_HEAD_BYTES);
+    return head.size < EVS_FIXED_HEAD_BYTES || evs_bytes_find(head, evs_bytes_of(EVS_HEADER_BEGIN));
+}
+
 /* Whether `event` ends where a record begins, be that record sound or not. */
 static bool ends_well(const struct evs_cursor *cursor, struct evs_view *view,
                       const struct evs_frame *event, const struct evs_frame *next)
@@ -189,17 +247,19 @@ static bool ends_well(const struct evs_cursor *cursor, struct evs_view *view,
         return *evs_view_at(view, event->end - 1) != 0;
     if (event->end == block->end)
         return true;
-    if (next->kind == EVS_FRAME_END_MARKER)
-        return evs_is_real_end_marker(cursor, view, next);
-    if (next->kind == EVS_FRAME_UNDECLARED) /* only its id is wrong, or this event ends the input */
-        return !evs_view_has(view, next->offset, EVS_FIXED_HEAD_BYTES) ||
-               (evs_block_spans(block, next->time_ns) && next->time_ns + DISORDER_NS >= event->time_ns &&
-                distance(next->time_ns, event->time_ns) <= PLAUSIBLE_NS);
+    if (next->kind == EVS_FRAME_CUT && event->fields_end + 1 < event->end &&
+        *evs_view_at(view, event->end - 1) == 0) /* padding, which ended its texts early */
+        return false;
+    if (next->kind == EVS_FRAME_END_MARKER && evs_is_real_end_marker(cursor, view, next))
+        return true;
+    if (next->kind == EVS_FRAME_UNDECLARED || next->kind == EVS_FRAME_END_MARKER)
+        return only_id_is_wrong(cursor, view, event, next) || log_stops_in_head(view, next);
     if (!has_head(next) || is_real_boundary(cursor, view, next))
         return true;
     if (next->kind != EVS_FRAME_BLOCK_MARKER && evs_block_spans(block, next->time_ns))
         return true;
-    return believes_stray(cursor, view, event, next);
+    return believes_stray(cursor, view, event, next) ||
+           (next->kind != EVS_FRAME_CUT && log_stops_in_head(view, next));
 }
 
 enum evs_verdict evs_judge_event(const struct evs_cursor *cursor, struct evs_view *view,
@@ -228,40 +288,96 @@ static bool fits_buffer(const struct evs_cursor *cursor, const struct evs_frame 
     return (spec->posted_to == EVS_POSTED_TO_GLOBAL) == (cursor->block.cap == EVS_NO_CAP);
 }
 
+/* With no bounds to help: a chain of events, each near the last. Id 0 is too common to count. */
+static bool has_witnesses(const struct evs_cursor *cursor, struct evs_view *view,
+                          struct evs_frame frame)
+{
+    int witnesses = 0;
+
+    for (int steps = 0; witnesses < WITNESSES && steps < 4 * WITNESSES; steps++) {
+        struct evs_frame next = frame_after(cursor, view, &frame);
+        if (is_real_boundary(cursor, view, &next) || next.kind == EVS_FRAME_CUT)
+            return steps > 0;
+        if (next.kind != EVS_FRAME_EVENT || next.time_ns < frame.time_ns / 2 ||
+            distance(next.time_ns, frame.time_ns) >
+                (steps == 0 ? evs_min(NEAR_NS, frame.time_ns) : PLAUSIBLE_NS))
+            return false;
+        witnesses += next.id != 0;
+        frame = next;
+    }
+    return witnesses == WITNESSES;
+}
+
+static bool is_at_home(const struct evs_cursor *cursor, const struct evs_frame *event)
+{
+    return cursor->block.timed && evs_block_spans(&cursor->block, event->time_ns) &&
+           event->time_ns + DISORDER_NS >= cursor->time_ns && fits_buffer(cursor, event);
+}
+
 bool evs_continues_block(const struct evs_cursor *cursor, const struct evs_frame *event)
 {
     /* It was posted before the block was flushed, and after the block's last event. */
-    return cursor->block.timed && cursor->header->low_ids[EVS_CAP_CREATE] &&
-           evs_block_spans(&cursor->block, event->time_ns) &&
-           event->time_ns < cursor->block.last_ns &&
-           event->time_ns + DISORDER_NS >= cursor->time_ns && fits_buffer(cursor, event);
+    return cursor->header->low_ids[EVS_CAP_CREATE] && is_at_home(cursor, event) &&
+           event->time_ns < cursor->block.last_ns;
+}
+
+bool evs_is_of_another_block(const struct evs_cursor *cursor, struct evs_view *view,
+                             const struct evs_frame *event)
+{
+    struct evs_frame next = frame_after(cursor, view, event);
+
+    if (!cursor->block.timed)
+        return false;
+    return !evs_block_spans(&cursor->block, event->time_ns) ||
+           event->time_ns + NEAR_NS < cursor->time_ns ||
+           (!fits_buffer(cursor, event) && next.kind == EVS_FRAME_EVENT &&
+            !fits_buffer(cursor, &next));
+}
+
+bool evs_starts_mid_event(const struct evs_cursor *cursor, struct evs_view *view)
+{
+    struct evs_frame first = evs_frame_at(cursor->header, view, cursor->offset);
+    if (first.kind != EVS_FRAME_EVENT || !cursor->header->low_ids[EVS_CAP_CREATE])
+        return false;
+
+    /* GHC always begins with a block marker; tools may not, but their times hang together. */
+    struct evs_frame next = frame_after(cursor, view, &first);
+    if (next.kind == EVS_FRAME_CUT || next.kind == EVS_FRAME_END_MARKER ||
+        is_real_boundary(cursor, view, &next))
+        return false;
+    if (first.decl->type == EVS_CREATE_THREAD) {
+        uint32_t thread = evs_load32(evs_view_at(view, first.offset + EVS_FIXED_HEAD_BYTES));
+        if (thread == 0 || thread > UINT16_MAX ||
+            distance(first.time_ns, next.time_ns) / 65536 > evs_min(first.time_ns, next.time_ns))
+            return !has_witnesses(cursor, view, first) || thread == 0;
+    }
+    return !chain_holds(cursor, view, first, WITNESSES, UINT64_MAX) ||
+           (first.time_ns > EVS_USUAL_LAST_NS && !has_witnesses(cursor, view, first)) ||
+           (next.id == 0 && distance(first.time_ns, next.time_ns) > PLAUSIBLE_NS) ||
+           first.time_ns / 1024 > next.time_ns + DISORDER_NS;
 }
 
 static bool may_resume_at_event(const struct evs_cursor *cursor, struct evs_view *view,
                                 const struct evs_frame *event)
 {
     const struct evs_block *block = &cursor->block;
-    bool bounded = block->timed && evs_block_spans(block, event->time_ns);
+    bool at_home = is_at_home(cursor, event);
 
     /* Where zeros end in a real event's id, the rest of it reads as a CREATE_THREAD. */
-    if (event->time_ns == 0 || (event->id == 0 && cursor->damage_cause != EVS_DAMAGE_UNDECLARED_ID))
+    if (event->id == 0 && !(at_home && cursor->damage_cause == EVS_DAMAGE_UNDECLARED_ID))
         return false;
-    if (!bounded && event->time_ns > EVS_USUAL_LAST_NS)
+    if (event->time_ns == 0 || (!at_home && event->time_ns > EVS_USUAL_LAST_NS))
         return false;
 
     struct evs_frame next = frame_after(cursor, view, event);
-    bool in_order = event->time_ns + DISORDER_NS >= cursor->time_ns;
-    bool at_home = bounded && in_order && fits_buffer(cursor, event);
     if (is_real_boundary(cursor, view, &next))
-        return at_home || (!block->timed && in_order);
+        return at_home || (!block->timed && cursor->time_ns > 0 &&
+                           is_neighbour(cursor, event, cursor->time_ns));
     if (!has_head(&next))
         return at_home && next.offset == view->end && cursor->damage_cause != EVS_DAMAGE_CUT;
-
-    if (at_home && evs_block_spans(block, next.time_ns) &&
-        next.time_ns + DISORDER_NS >= event->time_ns)
-        return true;
-    bool near = distance(event->time_ns, next.time_ns) <= evs_min(NEAR_NS, event->time_ns);
-    return near && evs_is_followed(cursor, view, event, WITNESSES);
+    return (at_home && evs_block_spans(block, next.time_ns) &&
+            next.time_ns + DISORDER_NS >= event->time_ns) ||
+           has_witnesses(cursor, view, *event);
 }
 
 bool evs_may_resume_at(const struct evs_cursor *cursor, struct evs_view *view,

@@ -51,7 +51,8 @@ static enum evs_frame_kind frame_declared(struct evs_view *view, struct evs_fram
     if (frame->decl->size == EVS_VARIABLE_SIZE)
         return frame_variable(view, frame);
 
-    frame->end = frame->fields_end = frame->offset + EVS_FIXED_HEAD_BYTES + frame->decl->size;
+    frame->end = frame->offset + EVS_FIXED_HEAD_BYTES + frame->decl->size;
+    frame->fields_end = frame->end - frame->decl->surplus_bytes;
     if (!evs_view_has(view, frame->offset, frame->end - frame->offset))
         return EVS_FRAME_CUT;
     if (frame->decl->type == EVS_BLOCK_MARKER)

@@ -45,7 +45,8 @@ void evs_guess(struct evs_guess *guess, const struct evs_header *header, struct 
     struct evs_frame frame = evs_frame_at(header, &view, cursor.offset);
     if (frame.kind == EVS_FRAME_EVENT)
         frame = evs_frame_at(header, &view, frame.end);
-    if (frame.kind != EVS_FRAME_BLOCK_MARKER || frame.offset >= stop || evs_view_starved(&view))
+    if (frame.kind != EVS_FRAME_BLOCK_MARKER || frame.offset >= stop ||
+        !evs_opens_real_block(&cursor, &view, frame.offset) || evs_view_starved(&view))
         return;
     cursor.offset = cursor.block.end = guess->rest_start = frame.offset;
     evs_yield_clear(&guess->rest);
@@ -87,7 +88,7 @@ void evs_decode_with_guess(struct evs_cursor *cursor, struct evs_view *view, uin
 
     if (guess->header && guess->rest_start > 0) {
         evs_decode(cursor, view, guess->rest_start, wanted, lead);
-        /* A marker at the end of the block before it resets all that a cursor remembers. */
+        /* A sound marker at the end of the block before it resets all that a cursor remembers. */
         if (is_at(cursor, guess, guess->rest_start) && cursor->block.end == cursor->offset) {
             uint32_t part = cursor->part;
             *cursor = guess->after_rest;

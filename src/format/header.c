@@ -142,7 +142,8 @@ static bool index_entries(struct evs_header *header)
 
     for (size_t id = 0; id < EVS_SCHEMA_IDS; id++) {
         const struct evs_decl *decl = header->low_ids[id];
-        if (decl && decl->type != EVS_BLOCK_MARKER)
+        /* A surplus with room for an event may be a damaged size, so it needs a careful look. */
+        if (decl && decl->type != EVS_BLOCK_MARKER && decl->surplus_bytes < EVS_FIXED_HEAD_BYTES)
             header->strides[id] = decl->size == EVS_VARIABLE_SIZE
                                       ? EVS_STRIDE_VARIABLE
                                       : EVS_FIXED_HEAD_BYTES + decl->size;

@@ -18,6 +18,7 @@ struct evs_decl {
     uint16_t id, type;
     uint16_t declared_size; /* as the header has it */
     uint16_t size;          /* as the events have it; either may be EVS_VARIABLE_SIZE */
+    uint16_t surplus_bytes; /* of a fixed size, after the fields that the schema knows */
     uint8_t head_bytes;     /* before the payload */
 };
 

@@ -55,6 +55,12 @@ uint16_t evs_spec_least_size(const struct evs_spec *spec)
     return size;
 }
 
+static size_t size_before_empty_text(struct evs_bytes texts)
+{
+    const uint8_t *pair = evs_bytes_find(texts, (struct evs_bytes){(const uint8_t *)"\0", 2});
+    return pair ? (size_t)(pair + 1 - texts.data) : texts.size;
+}
+
 /* More than `rest` when the field does not fit. */
 static size_t field_size(enum evs_wire wire, const uint8_t *at, size_t rest)
 {
@@ -66,6 +72,7 @@ static size_t field_size(enum evs_wire wire, const uint8_t *at, size_t rest)
     case EVS_WIRE_TEXT_BEFORE_U32:
         return rest < 4 ? 0 : rest - 4;
     case EVS_WIRE_TEXTS:
+        return size_before_empty_text((struct evs_bytes){at, rest});
     case EVS_WIRE_BINARY:
         return rest;
     case EVS_WIRE_STACK:

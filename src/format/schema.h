@@ -104,7 +104,8 @@ uint16_t evs_spec_least_size(const struct evs_spec *spec);
 
 /*
  * How many of the bytes of a variable-size `payload` its known fields take, or
- * EVS_FIELDS_DO_NOT_FIT. Free text counts up to its first NUL, which no runtime writes there.
+ * EVS_FIELDS_DO_NOT_FIT. Free text counts up to its first NUL, and a list up to its first empty
+ * text: what comes after those is rare, and may be events that a damaged length has swallowed.
  */
 size_t evs_spec_measure(const struct evs_spec *spec, struct evs_bytes payload);
 
