@@ -39,7 +39,8 @@ list(FILTER library_sources EXCLUDE REGEX "/src/(cli|runtime)/[^.]*\\.c$")
 add_library(evscope_objects OBJECT ${library_sources})
 target_include_directories(evscope_objects PUBLIC include src)
 target_include_directories(evscope_objects SYSTEM PUBLIC ${UNISTRING_HEADERS} ${UTHASH_HEADERS})
-target_link_libraries(evscope_objects PUBLIC Threads::Threads PkgConfig::DEPENDENCIES ${UNISTRING} m)
+target_link_libraries(evscope_objects PUBLIC Threads::Threads PkgConfig::DEPENDENCIES ${UNISTRING} m
+                      ${CMAKE_DL_LIBS})
 
 add_library(evscope_static STATIC)
 target_link_libraries(evscope_static PUBLIC evscope_objects)
@@ -59,6 +60,12 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(evscope ${cli_sources})
 target_include_directories(evscope PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(evscope PRIVATE evscope_static)
+
+# Parts that need more (the viewer, the exporters) add their own generated sources and libraries.
+file(GLOB parts CONFIGURE_DEPENDS cmake/*.cmake)
+foreach(part ${parts})
+  include(${part})
+endforeach()
 
 add_subdirectory(src/runtime)
 add_subdirectory(examples)
