@@ -1,0 +1,167 @@
+/* Handing each event of a batch to its machine. */
+#include "model/machines.h"
+
+#define MOST_TIED_CAPS 256
+
+static void tell_event(struct evs_model *model, const struct evs_event *event)
+{
+    for (size_t i = 0; i < model->listeners.event.count; i++) {
+        const struct evs_event_listener *listener = &model->listeners.event.items[i];
+        if (evs_types_have(&model->observer_types.items[listener->observer], event->type))
+            listener->call(listener->context, event);
+    }
+}
+
+static EVS_ALWAYS_INLINE void take_on_cap(struct evs_model *model, struct evs_cap *cap,
+                                          const struct evs_event *event)
+{
+    switch (model->machines[evs_type_slot(event->type)]) {
+    case EVS_MACHINE_RUN:
+        evs_threads_take_run(model, cap, event);
+        break;
+    case EVS_MACHINE_STOP:
+        evs_threads_take_stop(model, cap, event);
+        break;
+    case EVS_MACHINE_THREADS:
+        evs_threads_take(model, cap, event);
+        break;
+    case EVS_MACHINE_GC:
+        evs_caps_take_gc(model, cap, event);
+        break;
+    case EVS_MACHINE_SPARKS:
+        evs_sparks_take(model, cap, event);
+        break;
+    case EVS_MACHINE_SPANS:
+        evs_spans_take(model, cap, event);
+        break;
+    default:
+        break;
+    }
+    cap->last_ns = model->now_ns;
+}
+
+static struct evs_cap *meet_cap(struct evs_model *model, const struct evs_event *event)
+{
+    struct evs_cap *cap = evs_cap_add(model, event->cap);
+
+    if (cap && cap->deleted && model->machines[evs_type_slot(event->type)] != EVS_MACHINE_RUN)
+        return cap;
+    if (cap && (cap->deleted || (evs_model_is_whole(model) && model->saw_cap_create)))
+        evs_model_object(model, event, "cap-unknown", "a capability that exists",
+                         "%s on capability %u, which %s", evs_event_name(event), cap->id,
+                         cap->deleted ? "was deleted" : "was never created");
+    if (cap)
+        evs_cap_appear(model, cap);
+    return cap;
+}
+
+static EVS_ALWAYS_INLINE void take(struct evs_model *model, const struct evs_event *event)
+{
+    enum evs_machine machine = model->machines[evs_type_slot(event->type)];
+
+    if (machine >= EVS_MACHINE_RUN) {
+        struct evs_cap *cap = evs_model_cap(model, event->cap);
+        if (EVS_UNLIKELY(!cap || !cap->present))
+            cap = meet_cap(model, event);
+        if (cap)
+            take_on_cap(model, cap, event);
+    } else if (machine == EVS_MACHINE_CAPS) {
+        evs_caps_take_life(model, event);
+    } else if (machine == EVS_MACHINE_TASKS) {
+        evs_tasks_take(model, event);
+    } else if (machine == EVS_MACHINE_NOTES) {
+        evs_model_take_note(model, event);
+    }
+    if (evs_types_have(&model->raw_types, event->type) &&
+        (model->reporting || machine == EVS_MACHINE_NOTES))
+        tell_event(model, event);
+}
+
+static bool must_wait(const struct evs_model *model, const struct evs_event *event)
+{
+    return (event->type == EVS_RUN_THREAD || event->type == EVS_MIGRATE_THREAD) &&
+           model->machines[EVS_RUN_THREAD] != EVS_MACHINE_NONE &&
+           !evs_thread_is_ready(model, event);
+}
+
+struct tied_run {
+    const struct evs_event *next, *end;
+};
+
+/* Splits the events that share the first one's time by capability. Returns the number of runs. */
+static size_t split_tie(const struct evs_event *events, size_t count, struct tied_run *runs)
+{
+    size_t run_count = 0;
+
+    for (size_t i = 0; i < count && events[i].time_ns == events->time_ns; i++) {
+        if (evs_is_note(&events[i]))
+            break;
+        if (i == 0 || events[i].cap != events[i - 1].cap) {
+            for (size_t run = 0; run < run_count; run++)
+                if (runs[run].next->cap == events[i].cap)
+                    return run_count;
+            if (run_count == MOST_TIED_CAPS)
+                break;
+            runs[run_count++].next = &events[i];
+        }
+        runs[run_count - 1].end = &events[i + 1];
+    }
+    return run_count;
+}
+
+/*
+ * With a coarse clock, a thread can stop on one capability and run on another at the same time, and
+ * the run may sort first. So among events of one time, a capability waits until the thread it
+ * wants is free, unless all are waiting. Returns how many events it took.
+ */
+static size_t take_tie(struct evs_model *model, const struct evs_event *events, size_t count)
+{
+    struct tied_run runs[MOST_TIED_CAPS];
+    size_t run_count = split_tie(events, count, runs), taken = 0;
+
+    for (;;) {
+        struct tied_run *waiting = NULL;
+        size_t before = taken;
+        for (struct tied_run *run = runs; run < runs + run_count; run++) {
+            for (; run->next < run->end && !must_wait(model, run->next); taken++)
+                take(model, run->next++);
+            if (run->next < run->end && !waiting)
+                waiting = run;
+        }
+        if (!waiting)
+            return taken;
+        if (taken == before) {
+            take(model, waiting->next++);
+            taken++;
+        }
+    }
+}
+
+enum evs_status evs_model_step(void *state, const struct evs_batch *batch, struct evs_error *error)
+{
+    struct evs_model *model = state;
+    const struct evs_event *end = batch->events + batch->count;
+
+    if (batch->part != model->part)
+        evs_model_restart(model);
+    model->part = batch->part;
+    for (const struct evs_event *event = batch->events; event < end && !model->failed;) {
+        if (EVS_LIKELY(!evs_is_note(event))) {
+            if (EVS_UNLIKELY(event->time_ns >= model->turn_ns)) {
+                evs_model_turn(model, event->time_ns);
+                if (model->past_window) {
+                    event++;
+                    continue;
+                }
+            }
+            model->now_ns = evs_max(model->now_ns, event->time_ns);
+            if (EVS_UNLIKELY(event + 1 < end && event[1].time_ns == event->time_ns) &&
+                must_wait(model, event)) {
+                event += take_tie(model, event, (size_t)(end - event));
+                continue;
+            }
+        }
+        take(model, event++);
+    }
+    return model->failed ? evs_out_of_memory(error) : EVS_OK;
+}

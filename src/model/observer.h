@@ -1,0 +1,203 @@
+/*
+ * What the model tells its observers. Everything passed to a callback is borrowed for that call.
+ *
+ * An interval is reported when it ends. Those of one capability, or of one thread, come in order
+ * and never overlap. `gc_ns` is the part of an interval for which the world was stopped: from a
+ * request for a collection, or its start, until the first capability ends it.
+ */
+#ifndef EVS_MODEL_OBSERVER_H
+#define EVS_MODEL_OBSERVER_H
+
+#include "format/damage.h"
+#include "model/anomaly.h"
+#include "model/labels.h"
+
+enum evs_thread_state {
+    EVS_STATE_UNKNOWN, /* the log does not say: after a gap, or before the thread's first event */
+    EVS_STATE_RUNNING,
+    EVS_STATE_RUNNABLE,
+    EVS_STATE_FOREIGN, /* in a safe foreign call */
+    EVS_STATE_BLOCKED,
+    EVS_STATE_FINISHED,
+};
+
+/* Why a thread is in its state: the status of its last stop, or one of these. */
+enum {
+    EVS_CAUSE_NONE = 0x10000,
+    EVS_CAUSE_CREATED,
+    EVS_CAUSE_WOKEN,
+};
+
+struct evs_thread {
+    uint32_t id;
+    uint32_t cause;
+    uint16_t cap;            /* that owns it */
+    uint8_t state;           /* an evs_thread_state */
+    bool created;            /* its creation is in the log */
+    bool runs_sparks;        /* known only under +RTS -lf */
+    struct evs_label *label; /* NULL when it has none; evs_label_text() reads it */
+    uint64_t began_ns;       /* its creation, or its first event */
+    uint64_t since_ns;       /* in `state` */
+
+    /* The rest is the model's own. */
+    uint64_t since_gc_ns, running_ns;
+    uint64_t spark_began_ns, spark_running_ns;
+    struct evs_span_stack *spans;
+    struct evs_thread *next, **link; /* in the list of its capability, or of unknown threads */
+    uint32_t early_waker;
+    bool in_spark, spark_stolen;
+};
+
+/* An observer's own bytes in a thread, zero at first. evs_model_reserve() gives the offset. */
+static inline void *evs_thread_data(const struct evs_thread *thread, size_t offset)
+{
+    return (char *)thread + offset;
+}
+
+struct evs_thread_interval {
+    const struct evs_thread *thread; /* its `state`, `cause` and `cap` are the interval's */
+    uint64_t from_ns, until_ns, gc_ns;
+    enum evs_thread_state next; /* the same state, if the window or the log ended first */
+    uint32_t next_cause;
+    uint32_t black_hole_owner; /* a thread, if `next_cause` is EVS_STOP_BLACK_HOLE; or 0 */
+};
+
+/* A blocked thread becomes runnable. The runtime's repeated and idle wake-ups are left out. */
+struct evs_wakeup {
+    const struct evs_thread *thread; /* still blocked, so `cause` and `since_ns` tell of the wait */
+    const struct evs_thread *waker;  /* NULL when the runtime itself woke it */
+    uint64_t time_ns;
+    uint16_t cap; /* where the wake-up was posted */
+};
+
+struct evs_migration {
+    const struct evs_thread *thread;
+    uint64_t time_ns;
+    uint16_t from_cap, to_cap;
+};
+
+enum evs_cap_state {
+    EVS_CAP_UNKNOWN, /* in a gap, or outside collections when there are no scheduler events */
+    EVS_CAP_IDLE,    /* also while others collect without it */
+    EVS_CAP_RUNNING,
+    EVS_CAP_SYNCING, /* it asked for a collection, and waits for the others to stop */
+    EVS_CAP_COLLECTING,
+    EVS_CAP_DISABLED,
+    EVS_CAP_STATE_COUNT
+};
+
+struct evs_cap_interval {
+    const struct evs_thread *thread; /* that ran; NULL in other states */
+    uint64_t from_ns, until_ns, gc_ns;
+    enum evs_cap_state state;
+    uint16_t cap;
+    uint16_t stop_status; /* why `thread` stopped; 0 when the log does not say */
+};
+
+/* An OS thread of the runtime, reported when it is deleted or the log ends. */
+struct evs_task {
+    uint64_t id, kernel_thread;
+    uint64_t from_ns, until_ns;
+    uint16_t cap;
+};
+
+/* From the moment a thread takes a spark until it takes the next, or finishes. Needs +RTS -lf. */
+struct evs_spark {
+    const struct evs_thread *thread;
+    uint64_t from_ns, until_ns, running_ns;
+    bool stolen;
+};
+
+enum evs_spark_fate {
+    EVS_SPARKS_CREATED,
+    EVS_SPARKS_DUD,
+    EVS_SPARKS_OVERFLOWED,
+    EVS_SPARKS_CONVERTED,
+    EVS_SPARKS_COLLECTED,
+    EVS_SPARKS_FIZZLED,
+    EVS_SPARK_FATE_COUNT
+};
+
+/* One capability's counters. The first sample of a log that joins mid-run has added nothing. */
+struct evs_spark_sample {
+    uint64_t time_ns;
+    uint64_t added[EVS_SPARK_FATE_COUNT]; /* since its last sample */
+    uint64_t pool, all_pools;             /* sparks waiting here, and on all capabilities */
+    uint16_t cap;
+};
+
+enum evs_span_kind {
+    EVS_SPAN_USER, /* "START [number] name" */
+    EVS_SPAN_GHC,  /* "GHC:started: name [module]" */
+    EVS_SPAN_OTEL, /* opentelemetry-haskell, as text or binary */
+};
+
+enum evs_span_outcome {
+    EVS_SPAN_COMPLETE,
+    EVS_SPAN_NEVER_STARTED, /* an end alone; it has no length */
+    EVS_SPAN_NEVER_STOPPED, /* its thread finished, or the log ended */
+    EVS_SPAN_CUT_OFF,       /* the window ended */
+    EVS_SPAN_ACROSS_GAP,    /* its ends may belong to two different spans */
+    EVS_SPAN_DROPPED,       /* too many were open */
+    EVS_SPAN_OUTCOME_COUNT
+};
+
+/* Where a span's time went; the parts add up to its length. */
+enum evs_span_part {
+    EVS_PART_RUNNING,
+    EVS_PART_GC, /* the world was stopped, and the thread was neither running nor in a call */
+    EVS_PART_RUNNABLE,
+    EVS_PART_FOREIGN,
+    EVS_PART_BLOCKED,
+    EVS_PART_UNKNOWN,
+    EVS_PART_COUNT
+};
+
+struct evs_span {
+    struct evs_bytes name;
+    struct evs_bytes detail;         /* the number, module or serial that is no part of the name */
+    const struct evs_thread *thread; /* that began it; NULL if unknown or finished */
+    uint64_t from_ns, until_ns;
+    uint64_t self_ns; /* while no span begun later on its thread was open */
+    uint64_t parts_ns[EVS_PART_COUNT];
+    uint32_t thread_id; /* 0 if unknown */
+    uint32_t depth;     /* spans open on its thread when it began */
+    uint16_t cap;       /* where it began */
+    enum evs_span_kind kind;
+    enum evs_span_outcome outcome;
+};
+
+/* A stretch of time that the model has followed: one log of the input, within the window. */
+struct evs_period {
+    uint64_t from_ns, until_ns;
+};
+
+/* X(callback, type of its argument) */
+#define EVS_CALLBACKS(X)                                                                           \
+    X(event, evs_event) /* those of `types`, each after the model has taken it */                  \
+    X(cap_interval, evs_cap_interval)                                                              \
+    X(thread_began, evs_thread) /* also when the window opens on it */                             \
+    X(thread_labelled, evs_thread)                                                                 \
+    X(thread_interval, evs_thread_interval)                                                        \
+    X(thread_ended, evs_thread) /* finished; or in another state, when the log or window ends */   \
+    X(wakeup, evs_wakeup)                                                                          \
+    X(migration, evs_migration)                                                                    \
+    X(task, evs_task)                                                                              \
+    X(spark, evs_spark)                                                                            \
+    X(spark_sample, evs_spark_sample)                                                              \
+    X(span, evs_span)     /* whole, if it ends in the window */                                    \
+    X(gap, evs_damage)    /* events were lost */                                                   \
+    X(period, evs_period) /* after its last interval; the next may start earlier in time */        \
+    X(anomaly, evs_anomaly)
+
+/* Every member is optional. Each callback is `void name(void *context, const struct type *)`. */
+struct evs_observer {
+    void *context;
+#define X(name, type) void (*name)(void *context, const struct type *name);
+    EVS_CALLBACKS(X)
+#undef X
+    struct evs_types types; /* for `event` */
+    bool needs_scheduler;   /* it reads capabilities or threads, yet has no callback for them */
+};
+
+#endif

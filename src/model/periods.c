@@ -1,0 +1,120 @@
+/* Where the model's story starts and stops: windows, gaps, restarts and the end of the log. */
+#include "model/machines.h"
+
+static void end_period(struct evs_model *model)
+{
+    evs_tasks_retire_all(model);
+    EVS_TELL(model, period, &(struct evs_period){model->period_from_ns, model->now_ns});
+}
+
+void evs_model_close(struct evs_model *model, enum evs_span_outcome open_spans)
+{
+    /* A killed program loses what each capability had not flushed, so each ends at its own time. */
+    for (size_t i = 0; model->was_cut && i < model->caps.count; i++) {
+        struct evs_cap *cap = model->caps.items[i];
+        struct evs_moment since = {cap->since_ns, cap->since_gc_ns};
+        cap->known = cap->syncing = cap->collecting = false;
+        evs_cap_turn(model, cap, evs_model_look_back(model, cap->last_ns, since), NULL, 0);
+    }
+    evs_model_flush_caps(model);
+    evs_spans_close_all(model, open_spans);
+    evs_threads_retire_all(model);
+    end_period(model);
+    model->reporting = false;
+}
+
+static void lose_all(struct evs_model *model)
+{
+    for (size_t i = 0; i < model->caps.count; i++) {
+        struct evs_cap *cap = model->caps.items[i];
+        evs_cap_lose(model, cap, model->was_cut ? cap->last_ns : model->now_ns);
+    }
+}
+
+/* If time goes on, so does the process: its threads keep their labels, and its spans stay open. */
+static void begin_log(struct evs_model *model, uint64_t time_ns)
+{
+    if (model->begun && time_ns >= model->now_ns && !model->past_window) {
+        model->gap_count++;
+        lose_all(model);
+        evs_model_flush_caps(model);
+        end_period(model);
+    } else {
+        evs_model_close(model, EVS_SPAN_NEVER_STOPPED);
+        model->past_window = false;
+    }
+    evs_caps_resume_world(model);
+    for (size_t i = 0; i < model->caps.count; i++) {
+        struct evs_cap *cap = model->caps.items[i];
+        *cap = (struct evs_cap){.id = cap->id, .spans = cap->spans};
+    }
+    model->spark_pools = 0;
+    model->saw_startup = model->saw_cap_create = model->saw_thread = false;
+    model->from_start = model->was_cut = false;
+    model->now_ns = model->period_from_ns = time_ns;
+    model->begun = true;
+    model->restarting = false;
+}
+
+static void open_window(struct evs_model *model)
+{
+    model->now_ns = model->period_from_ns = evs_max(model->now_ns, model->window.from_ns);
+    evs_model_flush_caps(model);
+    evs_threads_open_window(model);
+    model->reporting = true;
+}
+
+void evs_model_turn(struct evs_model *model, uint64_t time_ns)
+{
+    struct evs_window window = model->window;
+
+    if (!model->begun || model->restarting)
+        begin_log(model, time_ns);
+    if (!model->reporting && !model->past_window && time_ns >= window.from_ns &&
+        model->now_ns <= window.until_ns)
+        open_window(model);
+    if (time_ns > window.until_ns && !model->past_window) {
+        model->now_ns = evs_max(model->now_ns, window.until_ns);
+        evs_model_close(model, EVS_SPAN_CUT_OFF);
+        model->past_window = true;
+    }
+    if (model->past_window)
+        model->turn_ns = 0;
+    else
+        model->turn_ns = model->reporting ? window.until_ns : window.from_ns;
+}
+
+void evs_model_restart(struct evs_model *model)
+{
+    model->restarting = true;
+    model->turn_ns = 0;
+}
+
+void evs_model_take_note(struct evs_model *model, const struct evs_event *note)
+{
+    if (note->type == EVS_NOTE_HEADER)
+        evs_model_restart(model);
+    if (note->type != EVS_NOTE_DAMAGE)
+        return;
+    struct evs_damage damage = evs_event_damage(note);
+    if (!evs_damage_loses_events(&damage))
+        return;
+
+    model->lacks_blocks = true;
+    model->lost_markers |= damage.crosses_block || damage.lost_marker;
+    if (model->past_window || model->restarting)
+        return;
+    if (damage.cause == EVS_DAMAGE_CUT) {
+        model->was_cut = true;
+    } else {
+        struct evs_cap *cap = evs_model_cap(model, damage.cap);
+        model->gap_count++;
+        if (cap) {
+            evs_cap_lose(model, cap, evs_min(evs_max(damage.from_ns, cap->last_ns), model->now_ns));
+            cap->gap_until_ns = damage.until_ns;
+        }
+        for (size_t i = 0; damage.crosses_block && i < model->caps.count; i++)
+            evs_cap_lose(model, model->caps.items[i], model->now_ns);
+    }
+    EVS_TELL(model, gap, &damage);
+}

@@ -1,0 +1,118 @@
+/* Sparks: the counters of each capability and, under +RTS -lf, each spark that is evaluated. */
+#include <inttypes.h>
+
+#include "model/machines.h"
+
+static const char *const fate_names[] = {"created",   "dud",       "overflowed",
+                                         "converted", "collected", "fizzled"};
+
+static uint64_t running_ns(const struct evs_model *model, const struct evs_thread *thread)
+{
+    bool running = thread->state == EVS_STATE_RUNNING;
+    return thread->running_ns + (running ? model->now_ns - thread->since_ns : 0);
+}
+
+void evs_spark_end(struct evs_model *model, struct evs_thread *thread)
+{
+    if (thread->in_spark)
+        EVS_TELL(model, spark,
+                 &(struct evs_spark){thread, thread->spark_began_ns, model->now_ns,
+                                     running_ns(model, thread) - thread->spark_running_ns,
+                                     thread->spark_stolen});
+    thread->in_spark = false;
+}
+
+static void begin(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event)
+{
+    struct evs_thread *thread = cap->thread;
+
+    if (!thread) {
+        if (cap->known && model->from_start)
+            evs_model_object(model, event, "spark-thread", "a running thread to take the spark",
+                             "%s while none runs", event->decl->spec->name);
+        return;
+    }
+    evs_spark_end(model, thread);
+    thread->in_spark = true;
+    thread->spark_stolen = event->type == EVS_SPARK_STEAL || event->type == EVS_STEAL_SPARK;
+    thread->spark_began_ns = model->now_ns;
+    thread->spark_running_ns = running_ns(model, thread);
+}
+
+static void compare(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event,
+                    const uint64_t *counters)
+{
+    for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++) {
+        uint64_t before = cap->spark_counters[fate];
+        if (counters[fate] < before) {
+            evs_model_object(model, event, "spark-counters", "running totals that never fall",
+                             "%s fell from %" PRIu64 " to %" PRIu64, fate_names[fate], before,
+                             counters[fate]);
+            return;
+        }
+        if (cap->sampled && !cap->lost_sparks && !model->lacks_blocks && cap->spark_events[fate] &&
+            cap->spark_events[fate] != counters[fate] - before) {
+            evs_model_object(model, event, "spark-events", "one event for each spark counted",
+                             "%" PRIu64 " more counted as %s, with %" PRIu64 " events",
+                             counters[fate] - before, fate_names[fate], cap->spark_events[fate]);
+            return;
+        }
+    }
+}
+
+static void sample(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event)
+{
+    struct evs_spark_counters now = evs_as_spark_counters(event);
+    const uint64_t counters[] = {now.created,   now.dud,       now.overflowed,
+                                 now.converted, now.collected, now.fizzled};
+    struct evs_spark_sample sample = {
+        .time_ns = model->now_ns, .pool = now.remaining, .cap = cap->id};
+
+    model->seen.spark_counters = true;
+    if (EVS_WANTED(model, anomaly))
+        compare(model, cap, event, counters);
+    /* The runtime posts zeros when it creates a capability, so the first sample is the base. */
+    for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++) {
+        if (cap->sampled && counters[fate] > cap->spark_counters[fate])
+            sample.added[fate] = counters[fate] - cap->spark_counters[fate];
+        cap->spark_counters[fate] = counters[fate];
+        cap->spark_events[fate] = 0;
+    }
+    cap->sampled = true;
+    cap->lost_sparks = false;
+    model->spark_pools += now.remaining - cap->spark_pool;
+    cap->spark_pool = now.remaining;
+    sample.all_pools = model->spark_pools;
+    EVS_TELL(model, spark_sample, &sample);
+}
+
+void evs_sparks_take(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event)
+{
+    enum evs_spark_fate fate;
+
+    switch (event->type) {
+    case EVS_SPARK_COUNTERS:
+        sample(model, cap, event);
+        return;
+    case EVS_SPARK_CREATE:
+        fate = EVS_SPARKS_CREATED;
+        break;
+    case EVS_SPARK_DUD:
+        fate = EVS_SPARKS_DUD;
+        break;
+    case EVS_SPARK_OVERFLOW:
+        fate = EVS_SPARKS_OVERFLOWED;
+        break;
+    case EVS_SPARK_GC:
+        fate = EVS_SPARKS_COLLECTED;
+        break;
+    case EVS_SPARK_FIZZLE:
+        fate = EVS_SPARKS_FIZZLED;
+        break;
+    default:
+        fate = EVS_SPARKS_CONVERTED;
+        begin(model, cap, event);
+    }
+    model->seen.spark_events = true;
+    cap->spark_events[fate]++;
+}

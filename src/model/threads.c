@@ -1,0 +1,419 @@
+/*
+ * Threads. A thread leaves the table when it finishes, and its memory serves the next.
+ *
+ * What sound logs have: a wake-up or a label for a thread that has finished; a wake-up for one that
+ * is not blocked; two wake-ups when the waker is on another capability; and no wake-up at all after
+ * an exception, a delay or I/O in the non-threaded runtime.
+ */
+#include <stdlib.h>
+
+#include "model/machines.h"
+
+static void unlist(struct evs_thread *thread)
+{
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+}
+
+static void list(struct evs_thread *thread, struct evs_thread **head)
+{
+    thread->next = *head;
+    thread->link = head;
+    if (*head)
+        (*head)->link = &thread->next;
+    *head = thread;
+}
+
+static void give(struct evs_thread *thread, struct evs_cap *cap)
+{
+    unlist(thread);
+    list(thread, &cap->threads);
+    thread->cap = cap->id;
+}
+
+static EVS_ALWAYS_INLINE void turn(struct evs_model *model, struct evs_thread *thread,
+                                   struct evs_moment end, enum evs_thread_state next,
+                                   uint32_t cause, uint32_t black_hole_owner)
+{
+    if (thread->state != EVS_STATE_UNKNOWN || end.time_ns > thread->since_ns)
+        EVS_TELL(model, thread_interval,
+                 &(struct evs_thread_interval){thread, thread->since_ns, end.time_ns,
+                                               end.gc_ns - thread->since_gc_ns, next, cause,
+                                               black_hole_owner});
+    if (thread->spans)
+        evs_spans_settle(thread->spans, end);
+    if (thread->state == EVS_STATE_RUNNING)
+        thread->running_ns += end.time_ns - thread->since_ns;
+    thread->state = (uint8_t)next;
+    thread->cause = cause;
+    thread->since_ns = end.time_ns;
+    thread->since_gc_ns = end.gc_ns;
+}
+
+static void turn_now(struct evs_model *model, struct evs_thread *thread, enum evs_thread_state next,
+                     uint32_t cause)
+{
+    turn(model, thread, evs_model_now(model), next, cause, 0);
+}
+
+void evs_thread_lose(struct evs_model *model, struct evs_thread *thread, struct evs_moment end)
+{
+    turn(model, thread, end, EVS_STATE_UNKNOWN, EVS_CAUSE_NONE, 0);
+    thread->in_spark = false;
+    unlist(thread);
+    list(thread, &model->unknown_threads);
+}
+
+/* The log has not told the whole story of the thread's present interval. */
+static void doubt(struct evs_model *model, struct evs_thread *thread)
+{
+    struct evs_cap *owner = evs_model_cap(model, thread->cap);
+    if (thread->state == EVS_STATE_RUNNING)
+        evs_cap_lose(model, owner, owner->last_ns);
+    else if (thread->state != EVS_STATE_UNKNOWN)
+        evs_thread_lose(model, thread, (struct evs_moment){thread->since_ns, thread->since_gc_ns});
+}
+
+static struct evs_thread *add(struct evs_model *model, struct evs_cap *cap, uint32_t id,
+                              bool created)
+{
+    struct evs_thread *thread = model->spare_threads;
+    if (thread)
+        model->spare_threads = thread->next;
+    else
+        thread = malloc(model->thread_bytes);
+    if (!thread || !evs_map_put(&model->threads, id, thread)) {
+        free(thread);
+        model->failed = true;
+        return NULL;
+    }
+    memset(thread, 0, model->thread_bytes);
+    thread->id = id;
+    thread->cap = cap->id;
+    thread->created = created;
+    thread->state = created ? EVS_STATE_RUNNABLE : EVS_STATE_UNKNOWN;
+    thread->cause = created ? EVS_CAUSE_CREATED : EVS_CAUSE_NONE;
+    thread->began_ns = thread->since_ns = model->now_ns;
+    thread->since_gc_ns = evs_model_gc_ns(model);
+    list(thread, created ? &cap->threads : &model->unknown_threads);
+    EVS_TELL(model, thread_began, thread);
+    return thread;
+}
+
+static void retire(struct evs_model *model, struct evs_thread *thread)
+{
+    if (thread->spans)
+        evs_spans_leave_thread(model, thread);
+    EVS_TELL(model, thread_ended, thread);
+    evs_labels_release(&model->labels, thread->label);
+    evs_map_remove(&model->threads, thread->id);
+    unlist(thread);
+    thread->next = model->spare_threads;
+    model->spare_threads = thread;
+}
+
+/* Ids are given out in order, so there is no need to remember the finished ones. */
+static bool seems_finished(const struct evs_model *model, uint32_t id)
+{
+    return model->highest_created > 0 && id >= model->lowest_created &&
+           id <= model->highest_created;
+}
+
+static void object_to_absence(struct evs_model *model, const struct evs_event *event, uint32_t id)
+{
+    if (evs_model_is_whole(model))
+        evs_model_object(model, event, "thread-unknown", "a thread that is alive",
+                         "%s of thread %u, which %s", event->decl->spec->name, id,
+                         seems_finished(model, id) ? "has finished or was never created"
+                                                   : "was never created");
+}
+
+static void see_first(struct evs_model *model, const struct evs_event *event)
+{
+    model->saw_thread = model->seen.scheduler = true;
+    /* Mercury posts no creation for a context that it uses again. */
+    bool mercury = evs_header_find(event->decl->header, EVS_MER_START_PAR_CONJUNCTION) != NULL;
+    model->from_start = model->saw_startup && !mercury && event->type == EVS_CREATE_THREAD &&
+                        evs_as_create_thread(event).thread == 1;
+    for (size_t i = 0; i < model->caps.count; i++)
+        model->caps.items[i]->known |= model->from_start;
+    evs_model_flush_caps(model);
+}
+
+bool evs_thread_is_ready(const struct evs_model *model, const struct evs_event *event)
+{
+    const struct evs_thread *thread = evs_model_thread(model, evs_as_run_thread(event).thread);
+    return thread && thread->cap == event->cap && thread->state != EVS_STATE_RUNNING;
+}
+
+/* For an event that needs the thread stopped on `cap`, when it may not be. Leaves it there. */
+static struct evs_thread *claim(struct evs_model *model, struct evs_cap *cap,
+                                const struct evs_event *event, uint32_t id)
+{
+    struct evs_thread *thread = evs_model_thread(model, id);
+    const char *name = event->decl->spec->name;
+
+    if (!thread) {
+        object_to_absence(model, event, id);
+        return add(model, cap, id, false);
+    }
+    if (thread->state == EVS_STATE_RUNNING) {
+        if (thread->cap == cap->id || !model->lacks_blocks)
+            evs_model_object(model, event, "thread-running", "a thread that is stopped",
+                             "%s of thread %u, which runs on capability %u", name, id, thread->cap);
+        doubt(model, thread);
+    } else if (thread->cap != cap->id && thread->state != EVS_STATE_UNKNOWN) {
+        if (evs_model_is_whole(model))
+            evs_model_object(model, event, "thread-cap", "a thread that this capability owns",
+                             "%s of thread %u, which is on capability %u", name, id, thread->cap);
+        doubt(model, thread);
+    }
+    thread->cap = cap->id;
+    return thread;
+}
+
+static struct evs_thread *prepare_odd_run(struct evs_model *model, struct evs_cap *cap,
+                                          const struct evs_event *event, uint32_t id)
+{
+    if (!model->saw_thread)
+        see_first(model, event);
+    if (cap->thread && cap->thread->id != id) {
+        evs_model_object(model, event, "cap-busy", "a capability that runs no thread",
+                         "run_thread of thread %u while thread %u runs", id, cap->thread->id);
+        evs_cap_lose(model, cap, cap->last_ns);
+    } else if (cap->collecting) {
+        evs_model_object(model, event, "thread-in-gc", "gc_end before any thread runs",
+                         "run_thread of thread %u during a collection", id);
+        evs_cap_lose(model, cap, cap->last_ns);
+    } else if (cap->syncing && cap->pause_number == model->pause_number) {
+        evs_caps_resume_world(model); /* the request came to nothing */
+    }
+    cap->syncing = false;
+
+    struct evs_thread *thread = claim(model, cap, event, id);
+    if (thread)
+        give(thread, cap);
+    return thread;
+}
+
+void evs_threads_take_run(struct evs_model *model, struct evs_cap *cap,
+                          const struct evs_event *event)
+{
+    uint32_t id = evs_as_run_thread(event).thread;
+    struct evs_thread *thread = evs_model_thread(model, id);
+
+    if (EVS_UNLIKELY(!thread || thread->cap != cap->id || thread->state <= EVS_STATE_RUNNING ||
+                     cap->state != EVS_CAP_IDLE)) {
+        thread = prepare_odd_run(model, cap, event, id);
+        if (!thread)
+            return;
+    }
+    struct evs_moment now = evs_model_now(model);
+    turn(model, thread, now, EVS_STATE_RUNNING, EVS_CAUSE_NONE, 0);
+    thread->early_waker = 0;
+    cap->known = true;
+    evs_cap_turn(model, cap, now, thread, 0);
+}
+
+static enum evs_thread_state state_after(uint16_t status)
+{
+    switch (status) {
+    case EVS_STOP_HEAP_OVERFLOW:
+    case EVS_STOP_STACK_OVERFLOW:
+    case EVS_STOP_YIELD:
+    case EVS_STOP_MIGRATING:
+        return EVS_STATE_RUNNABLE;
+    case EVS_STOP_FINISHED:
+        return EVS_STATE_FINISHED;
+    case EVS_STOP_FOREIGN_CALL:
+    case EVS_STOP_C_CALL:
+    case EVS_STOP_C_CALL_INTERRUPTIBLE:
+        return EVS_STATE_FOREIGN;
+    default:
+        return EVS_STATE_BLOCKED;
+    }
+}
+
+static struct evs_thread *prepare_odd_stop(struct evs_model *model, struct evs_cap *cap,
+                                           const struct evs_event *event, uint32_t id)
+{
+    if (!model->saw_thread)
+        see_first(model, event);
+    if (cap->thread)
+        evs_model_object(model, event, "thread-stop", "a stop of the running thread",
+                         "stop_thread of thread %u while thread %u runs", id, cap->thread->id);
+    else if (cap->known)
+        evs_model_object(model, event, "thread-stop", "a stop of the running thread",
+                         "stop_thread of thread %u while none runs", id);
+    if (cap->thread || cap->known)
+        evs_cap_lose(model, cap, cap->last_ns);
+
+    struct evs_thread *thread = evs_model_thread(model, id);
+    if (thread)
+        doubt(model, thread);
+    else
+        thread = add(model, cap, id, false);
+    if (thread)
+        give(thread, cap);
+    cap->known = true;
+    return thread;
+}
+
+void evs_threads_take_stop(struct evs_model *model, struct evs_cap *cap,
+                           const struct evs_event *event)
+{
+    struct evs_stop_thread stop = evs_as_stop_thread(event);
+    struct evs_thread *thread = cap->thread;
+
+    if (EVS_UNLIKELY(!thread || thread->id != stop.thread)) {
+        thread = prepare_odd_stop(model, cap, event, stop.thread);
+        if (!thread)
+            return;
+    }
+    struct evs_moment now = evs_model_now(model);
+    enum evs_thread_state next = state_after(stop.status);
+    evs_cap_turn(model, cap, now, NULL, cap->thread ? stop.status : 0);
+    turn(model, thread, now, next, stop.status, stop.status == EVS_STOP_BLACK_HOLE ? stop.info : 0);
+    if (next == EVS_STATE_FINISHED) {
+        evs_spark_end(model, thread);
+        retire(model, thread);
+    }
+}
+
+static void create(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event,
+                   uint32_t id)
+{
+    struct evs_thread *old = evs_model_thread(model, id);
+    if (old) {
+        if (old->state != EVS_STATE_UNKNOWN)
+            evs_model_object(model, event, "thread-create", "a new thread",
+                             "create_thread of thread %u, which is alive", id);
+        doubt(model, old);
+        retire(model, old);
+    }
+    if (model->highest_created == 0 || id < model->lowest_created)
+        model->lowest_created = id;
+    if (id > model->highest_created)
+        model->highest_created = id;
+    add(model, cap, id, true);
+}
+
+static void migrate(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event,
+                    uint32_t id)
+{
+    struct evs_cap *target = evs_cap_add(model, evs_as_migrate_thread(event).new_cap);
+    struct evs_thread *thread = target ? claim(model, cap, event, id) : NULL;
+    if (!thread)
+        return;
+
+    EVS_TELL(model, migration, &(struct evs_migration){thread, model->now_ns, cap->id, target->id});
+    if (thread->state == EVS_STATE_UNKNOWN)
+        turn_now(model, thread, EVS_STATE_RUNNABLE, EVS_CAUSE_NONE);
+    give(thread, target);
+    if (model->now_ns < target->gap_until_ns)
+        evs_thread_lose(model, thread, evs_model_now(model));
+}
+
+static void wake(struct evs_model *model, struct evs_cap *cap, struct evs_thread *thread)
+{
+    const struct evs_thread *waker = cap->thread;
+
+    /* It is about to block, and its own capability will post the wake-up again. */
+    if (thread->state == EVS_STATE_RUNNING && waker && waker != thread)
+        thread->early_waker = waker->id;
+    if (thread->state != EVS_STATE_BLOCKED)
+        return;
+    if (!waker && thread->early_waker)
+        waker = evs_model_thread(model, thread->early_waker);
+    EVS_TELL(model, wakeup, &(struct evs_wakeup){thread, waker, model->now_ns, cap->id});
+    turn_now(model, thread, EVS_STATE_RUNNABLE, EVS_CAUSE_WOKEN);
+}
+
+static void label(struct evs_model *model, struct evs_thread *thread, struct evs_bytes text)
+{
+    struct evs_label *held = evs_labels_hold(&model->labels, text);
+    if (!held) {
+        model->failed = true;
+        return;
+    }
+    evs_labels_release(&model->labels, thread->label);
+    thread->label = held;
+    EVS_TELL(model, thread_labelled, thread);
+}
+
+void evs_threads_take(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event)
+{
+    uint32_t id = evs_as_create_thread(event).thread; /* all of them begin with it */
+
+    if (!model->saw_thread)
+        see_first(model, event);
+    if (event->type == EVS_CREATE_THREAD) {
+        create(model, cap, event, id);
+        return;
+    }
+    if (event->type == EVS_MIGRATE_THREAD) {
+        migrate(model, cap, event, id);
+        return;
+    }
+
+    struct evs_thread *thread = evs_model_thread(model, id);
+    if (!thread && !seems_finished(model, id) && event->type == EVS_THREAD_LABEL)
+        thread = add(model, cap, id, false);
+    if (!thread)
+        return;
+    if (event->type == EVS_THREAD_LABEL)
+        label(model, thread, evs_as_thread_label(event).label);
+    else if (event->type == EVS_CREATE_SPARK_THREAD)
+        thread->runs_sparks = true;
+    else
+        wake(model, cap, thread);
+}
+
+static void open_window(struct evs_model *model, struct evs_thread *thread)
+{
+    for (; thread; thread = thread->next) {
+        model->reporting = false;
+        turn_now(model, thread, thread->state, thread->cause);
+        model->reporting = true;
+        EVS_TELL(model, thread_began, thread);
+    }
+}
+
+void evs_threads_open_window(struct evs_model *model)
+{
+    for (size_t i = 0; i < model->caps.count; i++)
+        open_window(model, model->caps.items[i]->threads);
+    open_window(model, model->unknown_threads);
+}
+
+void evs_threads_retire_all(struct evs_model *model)
+{
+    for (size_t i = 0; i < model->caps.count; i++) {
+        struct evs_cap *cap = model->caps.items[i];
+        uint64_t end_ns = model->was_cut ? cap->last_ns : model->now_ns;
+
+        cap->thread = NULL;
+        while (cap->threads) {
+            struct evs_thread *thread = cap->threads;
+            struct evs_moment since = {thread->since_ns, thread->since_gc_ns};
+            turn(model, thread, evs_model_look_back(model, end_ns, since), thread->state,
+                 thread->cause, 0);
+            retire(model, thread);
+        }
+    }
+    while (model->unknown_threads)
+        retire(model, model->unknown_threads);
+    model->lowest_created = model->highest_created = 0;
+}
+
+void evs_threads_free(struct evs_model *model)
+{
+    evs_threads_retire_all(model);
+    evs_map_free(&model->threads);
+    while (model->spare_threads) {
+        struct evs_thread *spare = model->spare_threads;
+        model->spare_threads = spare->next;
+        free(spare);
+    }
+}
