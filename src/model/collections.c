@@ -1,0 +1,453 @@
+#include "model/collections.h"
+
+#include <stdlib.h>
+
+#include "format/fields.h"
+#include "model/gc_order.h"
+
+enum activity {
+    WAITING,
+    WORKING,
+    IDLING,
+    ACTIVITIES
+};
+
+/* Any capability may turn out to lead, so each keeps a record until it knows. */
+struct evs_gc_cap {
+    struct evs_collection record;
+    bool has_start, has_end;
+    bool sizes_end_with_heap; /* as from GHC 8.2, which posts allocation before the statistics */
+    bool has_request, requests_parallel;
+    uint64_t request_ns, request_offset;
+
+    enum activity activity;
+    uint64_t activity_since_ns, activity_ns[ACTIVITIES];
+
+    uint64_t allocated_bytes;
+    bool has_allocated;
+
+    struct evs_gap_watch watch;
+    struct evs_gc_order order;
+};
+
+static void add_types(struct evs_types *types, const uint16_t *list, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        evs_types_add(types, list[i]);
+}
+
+void evs_collections_want(const struct evs_collections *machine, struct evs_types *types)
+{
+    static const uint16_t records[] = {
+        EVS_REQUEST_SEQ_GC, EVS_REQUEST_PAR_GC, EVS_GC_START,    EVS_GC_END,    EVS_GC_GLOBAL_SYNC,
+        EVS_GC_STATS_GHC,   EVS_HEAP_ALLOCATED, EVS_HEAP_LIVE,   EVS_HEAP_SIZE, EVS_BLOCKS_SIZE,
+        EVS_MEM_RETURN,     EVS_STARTUP,        EVS_NOTE_DAMAGE,
+    };
+    static const uint16_t work[] = {EVS_GC_WORK, EVS_GC_IDLE, EVS_GC_DONE};
+    static const uint16_t rules[] = {EVS_SPARK_COUNTERS, EVS_RUN_THREAD};
+
+    add_types(types, records, EVS_COUNT_OF(records));
+    if (machine->observer.interval || machine->observer.anomalies.report)
+        add_types(types, work, EVS_COUNT_OF(work));
+    if (machine->observer.anomalies.report)
+        add_types(types, rules, EVS_COUNT_OF(rules));
+    for (uint16_t type = 0; type < EVS_SCHEMA_IDS; type++) {
+        if (evs_is_nonmoving(type))
+            evs_types_add(types, type);
+    }
+    evs_runs_want(types, machine->file_order);
+}
+
+static void read_header(struct evs_collections *machine, const struct evs_header *header)
+{
+    machine->header = header;
+    machine->balanced_size = evs_spec_size(evs_spec_of(EVS_GC_STATS_GHC));
+    machine->declares_statistics = machine->declares_blocks = machine->mercury = false;
+    for (size_t i = 0; i < header->decls.count; i++) {
+        const struct evs_decl *decl = &header->decls.items[i];
+        machine->declares_statistics |= decl->type == EVS_GC_STATS_GHC;
+        machine->declares_blocks |= decl->type == EVS_BLOCKS_SIZE;
+        machine->mercury |= decl->spec && decl->spec->era == EVS_ERA_MERCURY;
+    }
+}
+
+static struct evs_gc_cap *add_cap(struct evs_collections *machine, size_t slot)
+{
+    while (machine->caps.count <= slot) {
+        if (!EVS_PUSH(&machine->caps, NULL))
+            return NULL;
+    }
+    machine->caps.items[slot] = calloc(1, sizeof(struct evs_gc_cap));
+    return machine->caps.items[slot];
+}
+
+static struct evs_gc_cap *cap_of(struct evs_collections *machine, uint16_t number)
+{
+    size_t slot = (uint16_t)(number + 1);
+
+    if (EVS_LIKELY(slot < machine->caps.count && machine->caps.items[slot]))
+        return machine->caps.items[slot];
+    return add_cap(machine, slot);
+}
+
+static void report(struct evs_collections *machine, struct evs_gc_cap *cap)
+{
+    struct evs_collection *record = &cap->record;
+
+    record->has_times = cap->has_start && cap->has_end && record->start_ns <= record->end_ns;
+    if (!record->has_times)
+        record->request_ns = record->start_ns = record->end_ns;
+    record->has_request &= record->has_times;
+    if (record->has_allocated) {
+        uint64_t total_bytes = record->total_allocated_bytes;
+        record->allocated_bytes = total_bytes - evs_min(machine->reported_bytes, total_bytes);
+        machine->reported_bytes = total_bytes;
+    }
+    if (machine->observer.collection)
+        machine->observer.collection(machine->observer.context, record);
+}
+
+/* Reports the capability's record if it led, and begins an empty one. */
+static void close_record(struct evs_collections *machine, struct evs_gc_cap *cap)
+{
+    static const struct evs_collection empty;
+
+    if (cap->record.has_statistics)
+        report(machine, cap);
+    if (machine->last_leader == cap)
+        machine->last_leader = NULL;
+    if (cap->record.has_statistics || cap->has_start || cap->has_end)
+        cap->record = empty;
+    cap->has_start = cap->has_end = cap->sizes_end_with_heap = false;
+}
+
+static void on_request(struct evs_collections *machine, struct evs_gc_cap *cap,
+                       const struct evs_event *event)
+{
+    close_record(machine, cap);
+    machine->has_helpers = cap->has_request = true;
+    cap->requests_parallel = event->type == EVS_REQUEST_PAR_GC;
+    cap->request_ns = event->time_ns;
+    cap->request_offset = event->offset;
+}
+
+static void on_start(struct evs_collections *machine, struct evs_gc_cap *cap,
+                     const struct evs_event *event)
+{
+    struct evs_collection *record = &cap->record;
+
+    if (!machine->file_order && machine->last_leader)
+        close_record(machine, machine->last_leader);
+    close_record(machine, cap);
+    record->has_request = cap->has_request && cap->request_ns <= event->time_ns;
+    record->parallel = record->has_request && cap->requests_parallel;
+    record->request_ns = record->has_request ? cap->request_ns : event->time_ns;
+    record->offset = record->has_request ? cap->request_offset : event->offset;
+    record->start_ns = cap->activity_since_ns = event->time_ns;
+    record->leader = event->cap;
+    cap->has_start = true;
+    cap->has_request = false;
+    cap->activity = WAITING;
+    cap->activity_ns[WORKING] = cap->activity_ns[IDLING] = 0;
+}
+
+static void change_activity(struct evs_gc_cap *cap, enum activity activity, uint64_t time_ns)
+{
+    if (time_ns > cap->activity_since_ns) {
+        cap->activity_ns[cap->activity] += time_ns - cap->activity_since_ns;
+        cap->activity_since_ns = time_ns;
+    }
+    cap->activity = activity;
+}
+
+static void report_interval(const struct evs_collections *machine, struct evs_gc_cap *cap,
+                            const struct evs_event *event)
+{
+    change_activity(cap, WAITING, event->time_ns);
+
+    uint64_t length_ns = event->time_ns - cap->record.start_ns;
+    uint64_t working_ns = evs_min(cap->activity_ns[WORKING], length_ns);
+    struct evs_gc_interval interval = {
+        .start_ns = cap->record.start_ns,
+        .end_ns = event->time_ns,
+        .working_ns = working_ns,
+        .idle_ns = evs_min(cap->activity_ns[IDLING], length_ns - working_ns),
+        .cap = event->cap,
+    };
+    machine->observer.interval(machine->observer.context, &interval);
+}
+
+static bool leads_without_statistics(const struct evs_collections *machine,
+                                     const struct evs_collection *record)
+{
+    bool is_first_cap = record->leader == 0 || record->leader == EVS_NO_CAP;
+    return record->has_request || machine->mercury || (is_first_cap && !machine->has_helpers);
+}
+
+static void on_end(struct evs_collections *machine, struct evs_gc_cap *cap,
+                   const struct evs_event *event)
+{
+    if (!cap->has_start || cap->has_end)
+        return;
+    cap->has_end = true;
+    cap->record.end_ns = event->time_ns;
+    if (machine->observer.interval && cap->record.start_ns <= event->time_ns)
+        report_interval(machine, cap, event);
+    if (!machine->declares_statistics && leads_without_statistics(machine, &cap->record))
+        report(machine, cap);
+}
+
+static void note_allocation(const struct evs_collections *machine, struct evs_gc_cap *cap)
+{
+    cap->record.has_allocated = !machine->file_order && machine->allocated_bytes > 0;
+    if (cap->record.has_allocated)
+        cap->record.total_allocated_bytes = machine->allocated_bytes;
+}
+
+static void on_statistics(struct evs_collections *machine, struct evs_gc_cap *cap,
+                          const struct evs_event *event)
+{
+    struct evs_gc_stats_ghc stats = evs_as_gc_stats_ghc(event);
+    struct evs_collection *record = &cap->record;
+
+    if (record->has_statistics)
+        close_record(machine, cap);
+    if (!cap->has_start)
+        record->offset = event->offset;
+    if (!cap->has_end)
+        record->end_ns = event->time_ns;
+    record->has_statistics = true;
+    record->leader = event->cap;
+    record->generation = stats.generation;
+    record->threads = stats.gc_threads;
+    record->parallel = stats.gc_threads > 1;
+    record->copied_bytes = stats.copied_bytes;
+    record->slop_bytes = stats.slop_bytes;
+    record->fragmentation_bytes = stats.fragmentation_bytes;
+    record->par_max_bytes = stats.par_max_bytes;
+    record->par_balanced_bytes = stats.par_balanced_bytes;
+    record->has_balance = event->size >= machine->balanced_size;
+    note_allocation(machine, cap);
+    machine->last_leader = cap;
+}
+
+static void on_size(struct evs_collections *machine, struct evs_gc_cap *cap,
+                    const struct evs_event *event)
+{
+    struct evs_collection *record = &cap->record;
+    bool is_last;
+
+    if (!record->has_statistics)
+        return;
+    if (event->type == EVS_HEAP_LIVE) {
+        record->major = true;
+        record->live_bytes = evs_as_heap_live(event).live_bytes;
+        is_last = record->has_heap;
+    } else if (event->type == EVS_HEAP_SIZE) {
+        record->has_heap = true;
+        record->heap_bytes = evs_as_heap_size(event).size_bytes;
+        note_allocation(machine, cap); /* GHC 7 posts it after GC_END */
+        is_last = cap->sizes_end_with_heap && !machine->declares_blocks;
+    } else {
+        record->has_blocks = true;
+        record->blocks_bytes = evs_as_blocks_size(event).size_bytes;
+        is_last = record->has_heap;
+    }
+    if (is_last && cap->has_end == cap->has_start)
+        close_record(machine, cap);
+}
+
+static void on_mem_return(struct evs_gc_cap *cap, const struct evs_event *event)
+{
+    struct evs_mem_return fields = evs_as_mem_return(event);
+
+    if (!cap->has_start || cap->record.has_statistics)
+        return;
+    cap->record.has_megablocks = true;
+    cap->record.megablocks = fields.current;
+    cap->record.megablocks_needed = fields.needed;
+    cap->record.megablocks_returned = fields.returned;
+}
+
+static void on_allocated(struct evs_collections *machine, struct evs_gc_cap *cap,
+                         const struct evs_event *event)
+{
+    uint64_t total_bytes = evs_as_heap_allocated(event).allocated_bytes;
+
+    cap->sizes_end_with_heap |= cap->has_start && !cap->has_end && !cap->record.has_statistics;
+    if (event->cap == EVS_NO_CAP) /* a running total means nothing without its owner */
+        return;
+
+    /* A total that falls as a log begins is another process's. Later, one of the two is wrong. */
+    if (total_bytes < cap->allocated_bytes && !cap->has_allocated)
+        cap->allocated_bytes = 0;
+    struct evs_allocation allocation = {
+        .time_ns = event->time_ns,
+        .bytes = total_bytes - evs_min(cap->allocated_bytes, total_bytes),
+        .cap = event->cap,
+        .first = !cap->has_allocated,
+    };
+    cap->has_allocated = true;
+    cap->allocated_bytes += allocation.bytes;
+    machine->allocated_bytes += allocation.bytes;
+    if (machine->observer.allocation)
+        machine->observer.allocation(machine->observer.context, &allocation);
+}
+
+static void forget(struct evs_collections *machine, struct evs_gc_cap *cap)
+{
+    close_record(machine, cap);
+    cap->record.global_sync_ns = 0;
+    cap->has_request = false;
+    cap->order = (struct evs_gc_order){0};
+}
+
+static bool step_cap(struct evs_collections *machine, const struct evs_event *event)
+{
+    struct evs_gc_cap *cap = cap_of(machine, event->cap);
+
+    if (!cap)
+        return false;
+    if (EVS_UNLIKELY(event->decl->header != machine->header))
+        read_header(machine, event->decl->header);
+    if (evs_gaps_crossed(&machine->gaps, &cap->watch, event))
+        forget(machine, cap);
+    /* With no blocks, the events of all capabilities lie mixed in one stream. */
+    if (machine->observer.anomalies.report && event->cap != EVS_NO_CAP)
+        evs_gc_order_step(&cap->order, event, machine->declares_statistics,
+                          &machine->observer.anomalies);
+
+    switch (event->type) {
+    case EVS_REQUEST_SEQ_GC:
+    case EVS_REQUEST_PAR_GC:
+        on_request(machine, cap, event);
+        break;
+    case EVS_GC_START:
+        on_start(machine, cap, event);
+        break;
+    case EVS_GC_WORK:
+        change_activity(cap, WORKING, event->time_ns);
+        break;
+    case EVS_GC_IDLE:
+        change_activity(cap, IDLING, event->time_ns);
+        break;
+    case EVS_GC_DONE:
+        change_activity(cap, WAITING, event->time_ns);
+        break;
+    case EVS_MEM_RETURN:
+        on_mem_return(cap, event);
+        break;
+    case EVS_HEAP_ALLOCATED:
+        on_allocated(machine, cap, event);
+        break;
+    case EVS_GC_GLOBAL_SYNC:
+        cap->record.global_sync_ns = event->time_ns;
+        break;
+    case EVS_GC_STATS_GHC:
+        on_statistics(machine, cap, event);
+        break;
+    case EVS_GC_END:
+        on_end(machine, cap, event);
+        break;
+    case EVS_HEAP_LIVE:
+    case EVS_HEAP_SIZE:
+    case EVS_BLOCKS_SIZE:
+        on_size(machine, cap, event);
+        break;
+    default: /* the capability is back at work */
+        if (cap->record.has_statistics && cap->has_end)
+            close_record(machine, cap);
+        break;
+    }
+    return true;
+}
+
+static struct evs_nonmoving_observer nonmoving_observer(const struct evs_gc_observer *observer)
+{
+    return (struct evs_nonmoving_observer){observer->phase, observer->census, observer->context,
+                                           &observer->anomalies};
+}
+
+static void step_nonmoving(struct evs_collections *machine, const struct evs_event *event)
+{
+    struct evs_nonmoving_observer observer = nonmoving_observer(&machine->observer);
+
+    if (evs_gaps_crossed(&machine->gaps, &machine->nonmoving_watch, event))
+        machine->nonmoving = (struct evs_nonmoving){0};
+    evs_nonmoving_step(&machine->nonmoving, event, &observer);
+}
+
+static void begin_run(struct evs_collections *machine)
+{
+    machine->allocated_bytes = machine->reported_bytes = 0;
+    machine->has_helpers = false;
+    for (size_t i = 0; i < machine->caps.count; i++) {
+        if (machine->caps.items[i])
+            machine->caps.items[i]->allocated_bytes = 0;
+    }
+}
+
+bool evs_collections_step(struct evs_collections *machine, const struct evs_event *event)
+{
+    if (evs_runs_step(&machine->runs, event))
+        begin_run(machine);
+
+    switch (event->type) {
+    case EVS_RUN_THREAD:
+    case EVS_SPARK_COUNTERS:
+        /* These matter only to the rules, and to a record that waits for a size. */
+        if (!machine->observer.anomalies.report && !machine->last_leader)
+            return true;
+        return step_cap(machine, event);
+    case EVS_REQUEST_SEQ_GC:
+    case EVS_REQUEST_PAR_GC:
+    case EVS_GC_START:
+    case EVS_GC_WORK:
+    case EVS_GC_IDLE:
+    case EVS_GC_DONE:
+    case EVS_MEM_RETURN:
+    case EVS_HEAP_ALLOCATED:
+    case EVS_GC_GLOBAL_SYNC:
+    case EVS_GC_STATS_GHC:
+    case EVS_GC_END:
+    case EVS_HEAP_LIVE:
+    case EVS_HEAP_SIZE:
+    case EVS_BLOCKS_SIZE:
+        return step_cap(machine, event);
+    case EVS_STARTUP:
+        machine->has_helpers |= evs_as_startup(event).caps > 1;
+        return true;
+    case EVS_NOTE_DAMAGE:
+        evs_gaps_add(&machine->gaps, event);
+        return true;
+    case EVS_NOTE_HEADER:
+        evs_collections_finish(machine);
+        return true;
+    default:
+        if (evs_is_nonmoving(event->type))
+            step_nonmoving(machine, event);
+        return true;
+    }
+}
+
+void evs_collections_finish(struct evs_collections *machine)
+{
+    struct evs_nonmoving_observer observer = nonmoving_observer(&machine->observer);
+
+    for (size_t i = 0; i < machine->caps.count; i++) {
+        struct evs_gc_cap *cap = machine->caps.items[i];
+        if (cap) {
+            evs_gc_order_finish(&cap->order, &machine->observer.anomalies);
+            forget(machine, cap);
+            cap->has_allocated = false;
+        }
+    }
+    evs_nonmoving_finish(&machine->nonmoving, &observer);
+}
+
+void evs_collections_free(struct evs_collections *machine)
+{
+    for (size_t i = 0; i < machine->caps.count; i++)
+        free(machine->caps.items[i]);
+    free(machine->caps.items);
+}

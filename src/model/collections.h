@@ -1,0 +1,109 @@
+/*
+ * The one state machine of garbage collection, for every GHC from 6.12 (docs/gc-lifecycles.md).
+ *
+ * File order and time order give the same records, intervals and anomalies; only time order gives
+ * them in order of time, and can sum allocation over capabilities. Any event or note may be
+ * stepped, and those not wanted are ignored. No time ever spans a gap or a header.
+ *
+ * Anomalies: gc-order, gc-repeat, gc-negative-pause, gc-runs-thread (a thread runs on a capability
+ * that is collecting) and nonmoving-order. They need all the wanted types, and no window.
+ */
+#ifndef EVS_MODEL_COLLECTIONS_H
+#define EVS_MODEL_COLLECTIONS_H
+
+#include "model/gaps.h"
+#include "model/nonmoving.h"
+#include "model/runs.h"
+
+/* One collection, as its leader saw it. What a `has_` flag denies is zero, unless it says more. */
+struct evs_collection {
+    /* The runtime's pause is start to end. The wait for all capabilities to stop comes before. */
+    uint64_t request_ns, start_ns, end_ns;
+    uint64_t global_sync_ns; /* GC_GLOBAL_SYNC, which is posted when the work is done; or 0 */
+    uint64_t offset;         /* of its first event */
+
+    uint64_t copied_bytes, slop_bytes, fragmentation_bytes; /* slop can wrap, when non-moving */
+    uint64_t par_max_bytes, par_balanced_bytes;
+    uint64_t live_bytes, heap_bytes, blocks_bytes;
+    uint64_t allocated_bytes;       /* by all capabilities, since the last collection's record */
+    uint64_t total_allocated_bytes; /* since the process began */
+    uint32_t megablocks, megablocks_needed, megablocks_returned;
+    uint32_t threads;
+    uint16_t leader, generation;
+
+    bool has_request;    /* threaded runtimes; otherwise `request_ns` is `start_ns` */
+    bool has_times;      /* if an end of it is lost, all three times are one instant within it */
+    bool has_statistics; /* GHC 7.6: generation, threads, copied, slop, fragmentation, par_max */
+    bool has_balance;    /* GHC 8.4 */
+    bool major;          /* these alone have `live_bytes` */
+    bool parallel;
+    bool has_heap, has_blocks, has_megablocks; /* the last two from GHC 9.2 */
+    bool has_allocated;                        /* time order only */
+};
+
+static inline uint64_t evs_collection_pause_ns(const struct evs_collection *collection)
+{
+    return collection->end_ns - collection->start_ns;
+}
+
+/* The time to synchronise, which the runtime's own reports leave out. */
+static inline uint64_t evs_collection_sync_ns(const struct evs_collection *collection)
+{
+    return collection->start_ns - collection->request_ns;
+}
+
+/* One capability from its GC_START to its GC_END, whether it leads or helps. */
+struct evs_gc_interval {
+    uint64_t start_ns, end_ns;
+    uint64_t working_ns, idle_ns; /* looking for work is idle; the rest is set-up and waiting */
+    uint16_t cap;
+};
+
+/* What one capability has allocated since it last said; at first, since the process began. */
+struct evs_allocation {
+    uint64_t time_ns, bytes;
+    uint16_t cap;
+    bool first; /* of this capability in this log, so perhaps from before the log began */
+};
+
+/* Any callback may be NULL. What they are given is borrowed for the call. */
+struct evs_gc_observer {
+    /* Comes with the heap's sizes, just after GC_END; before GHC 8.2, perhaps a little later. */
+    void (*collection)(void *context, const struct evs_collection *collection);
+    void (*interval)(void *context, const struct evs_gc_interval *interval); /* at its GC_END */
+    void (*allocation)(void *context, const struct evs_allocation *allocation);
+    void (*phase)(void *context, const struct evs_nonmoving_phase *phase);
+    void (*census)(void *context, const struct evs_nonmoving_census *census);
+    void *context;
+    struct evs_anomaly_sink anomalies;
+};
+
+struct evs_gc_cap;
+
+/* Set the first two, and leave the rest zero. */
+struct evs_collections {
+    struct evs_gc_observer observer;
+    bool file_order;
+
+    EVS_ARRAY(struct evs_gc_cap *) caps; /* EVS_NO_CAP comes first */
+    struct evs_gc_cap *last_leader;      /* while its record is open */
+    const struct evs_header *header;
+    uint16_t balanced_size; /* of a GC_STATS_GHC that has the balance */
+    bool declares_statistics, declares_blocks, mercury;
+    bool has_helpers; /* before GHC 7.6, only a request tells a leader from a helper */
+    uint64_t allocated_bytes, reported_bytes;
+    struct evs_runs runs;
+    struct evs_gaps gaps;
+    struct evs_nonmoving nonmoving;
+    struct evs_gap_watch nonmoving_watch;
+};
+
+/* Adds the types that the machine's observer needs. */
+void evs_collections_want(const struct evs_collections *machine, struct evs_types *types);
+/* False when out of memory. */
+bool evs_collections_step(struct evs_collections *machine, const struct evs_event *event);
+/* At the end of the input: reports what is still held. */
+void evs_collections_finish(struct evs_collections *machine);
+void evs_collections_free(struct evs_collections *machine);
+
+#endif
