@@ -34,13 +34,24 @@ static inline uint8_t *evs_put_eight_digits(uint8_t *out, uint32_t value)
     return evs_store64(out, evs_eight_digits(value) | EVS_ASCII_ZEROS);
 }
 
+/* "00", "01" and so on to "99". */
+extern const char evs_digit_pairs[201] __attribute__((visibility("hidden")));
+
+static inline uint8_t *evs_put_four_digits(uint8_t *out, uint32_t value)
+{
+    memcpy(out, evs_digit_pairs + 2 * (value / 100), 2);
+    memcpy(out + 2, evs_digit_pairs + 2 * (value % 100), 2);
+    return out + 4;
+}
+
 uint8_t *evs_put_large_decimal(uint8_t *out, uint64_t value);
 
-static inline uint8_t *evs_put_decimal(uint8_t *out, uint64_t value)
+static EVS_ALWAYS_INLINE uint8_t *evs_put_decimal(uint8_t *out, uint64_t value)
 {
-    if (value < 100000000)
-        return evs_put_below_1e8(out, (uint32_t)value);
-    return evs_put_large_decimal(out, value);
+    if (value >= 100)
+        return evs_put_large_decimal(out, value);
+    memcpy(out, evs_digit_pairs + 2 * value + (value < 10), 2);
+    return out + 2 - (value < 10);
 }
 
 /* Lower case, with no prefix and no padding. */

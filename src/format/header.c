@@ -142,6 +142,7 @@ static bool index_entries(struct evs_header *header)
 
     for (size_t id = 0; id < EVS_SCHEMA_IDS; id++) {
         const struct evs_decl *decl = header->low_ids[id];
+        header->slots[id] = evs_type_slot(decl ? decl->type : EVS_UNKNOWN);
         /* A surplus with room for an event may be a damaged size, so it needs a careful look. */
         if (decl && decl->type != EVS_BLOCK_MARKER && decl->surplus_bytes < EVS_FIXED_HEAD_BYTES)
             header->strides[id] = decl->size == EVS_VARIABLE_SIZE
@@ -207,7 +208,7 @@ enum evs_status evs_header_parse(struct evs_bytes input, bool complete, struct e
     parsed->mended = extent.damaged;
     parsed->damage_offset = extent.damage_offset;
     evs_buffer_append(&parsed->raw, input.data, extent.size);
-    if (parsed->raw.failed || !read_entries(parsed, extent.first_entry) || !index_entries(parsed)) {
+    if (!parsed->raw.data || !read_entries(parsed, extent.first_entry) || !index_entries(parsed)) {
         evs_header_free(parsed);
         return evs_out_of_memory(error);
     }

@@ -39,6 +39,7 @@ enum {
 /* Never changes once parsed, so threads share it freely. */
 struct evs_header {
     uint32_t strides[EVS_SCHEMA_IDS];               /* the whole length of an event, by id */
+    uint16_t slots[EVS_SCHEMA_IDS];                 /* evs_type_slot() of its type, by id */
     const struct evs_decl *low_ids[EVS_SCHEMA_IDS]; /* NULL when undeclared */
     const struct evs_decl **all_ids;                /* only when some id is above those */
     EVS_ARRAY(struct evs_decl) decls;               /* in the header's order */
