@@ -3,7 +3,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 DEMO_LOG = tests/recorded/logs/long-pauses.eventlog.zst
 
-.PHONY: all demo test test-build lint format bench clean
+.PHONY: all demo test test-build lint format bench interop clean
 
 all:
 	@cmake -S . -B build --log-level=WARNING >/dev/null
@@ -37,6 +37,12 @@ bench:
 	@scripts/install-packages build bench
 	@$(MAKE) all
 	python3 -B bench/run.py $(ONLY)
+
+# Proves exports and metrics with their real consumers, which are too heavy for every run.
+interop:
+	@scripts/install-packages build test interop
+	@$(MAKE) all
+	cd tests/interop && EVSCOPE_BUILD=$(CURDIR)/build PYTHONPATH=../cli python3 -B -m unittest -v $(ONLY)
 
 clean:
 	rm -rf build
