@@ -1,7 +1,15 @@
 #include "cli/lister.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "cli/console.h"
 #include "cli/options.h"
+#include "cli/selection.h"
+#include "io/follow.h"
+
+#define FOLLOW_WAIT_MS 100
 
 struct lister {
     struct evs_filter *filter;
@@ -58,4 +66,72 @@ enum evs_status list_input(struct input *input, enum evs_order order,
     evs_filter_shape_query(&input->filter, &query, &window);
     return evs_log_fold(input->log, &query, sequential ? render_and_print : print, &lister,
                         &input->error);
+}
+
+static bool parse_time(const struct invocation *call, enum option_id id, uint64_t *time_ns)
+{
+    const char *when = option_value(call, id);
+
+    if (!when || parse_duration(when, time_ns))
+        return true;
+    usage_error(call, "--%s: with `force` it takes a time such as 1.5s, and no marker",
+                option_specs[id].name);
+    return false;
+}
+
+static void warn_of_news(const char *path, const struct evs_follower *follower)
+{
+    if (follower->restarted)
+        warn_of(path, EVS_NO_OFFSET, "the file was truncated; following it from its start");
+    for (size_t i = 0; i < follower->feed.yield.damage.count; i++) {
+        const struct evs_damage *damage = &follower->feed.yield.damage.items[i];
+        struct evs_buffer text = {0};
+        evs_damage_describe(damage, &text);
+        warn_of(path, damage->offset, "%s", evs_buffer_string(&text));
+        evs_buffer_free(&text);
+    }
+}
+
+static enum evs_status follow(struct input *input, int fd, const struct evs_listing_style *style)
+{
+    struct evs_follower follower;
+    struct evs_buffer text = {0};
+    struct evs_query query = {0};
+    struct evs_window window;
+
+    evs_filter_shape_query(&input->filter, &query, &window);
+    enum evs_status status = evs_follow_begin(&follower, fd, &input->error);
+    while (status == EVS_OK || status == EVS_NEED_MORE) {
+        status = evs_follow_next(&follower, &query.types, FOLLOW_WAIT_MS, &input->error);
+        if (status != EVS_OK)
+            continue;
+        const evs_event_array *events = &follower.feed.yield.events;
+        for (size_t i = 0; i < events->count; i++)
+            if (evs_filter_admits(&input->filter, &events->items[i]))
+                evs_list_events(&text, &events->items[i], 1, style);
+        status = print_buffer(&text, &input->error);
+        warn_of_news(input->path, &follower);
+    }
+    evs_follow_end(&follower);
+    evs_buffer_free(&text);
+    return status == EVS_END ? EVS_OK : status;
+}
+
+enum exit_code list_as_it_grows(const struct invocation *call, const char *path,
+                                const struct evs_listing_style *style)
+{
+    struct input input = {.path = path, .filter.window = EVS_ALL_TIME};
+
+    if (!parse_time(call, OPTION_FROM, &input.filter.window.from_ns) ||
+        !parse_time(call, OPTION_UNTIL, &input.filter.window.until_ns) ||
+        !parse_selection(call, &input.filter)) {
+        evs_filter_free(&input.filter);
+        return EXIT_COULD_NOT;
+    }
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return input_close(&input, evs_fail_system(&input.error, errno, "cannot open"));
+    enum evs_status status = follow(&input, fd, style);
+    close(fd);
+    return input_close(&input, status);
 }

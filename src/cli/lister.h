@@ -11,4 +11,8 @@ struct evs_listing_style listing_style(const struct invocation *call);
 enum evs_status list_input(struct input *input, enum evs_order order,
                            const struct evs_listing_style *style);
 
+/* Prints the events of an uncompressed log as they are written. Only a pipe comes to an end. */
+enum exit_code list_as_it_grows(const struct invocation *call, const char *path,
+                                const struct evs_listing_style *style);
+
 #endif

@@ -65,12 +65,9 @@ static uint8_t *put_stop_status(uint8_t *out, const struct evs_event *event,
         STATUS(19, "No stop thread status"),
         STATUS(20, "blocked reading an MVar"),
     };
-    enum evs_stop_table table = event->decl->header->stop_table;
-    bool known = stop.status < EVS_COUNT_OF(statuses) &&
-                 (stop.status != EVS_STOP_MVAR_READ || table >= EVS_STOPS_7_8_2);
-    size_t index = known ? stop.status : 0;
+    size_t index = evs_known_stop_status(event);
 
-    if (stop.status == EVS_STOP_BLACK_HOLE && table != EVS_STOPS_6_12)
+    if (evs_names_black_hole_owner(event))
         return NUMBER("blocked on black hole owned by thread ", stop.info);
     memcpy(out, &statuses[index], sizeof statuses[index]);
     return out + statuses[index].size;

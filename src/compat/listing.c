@@ -96,21 +96,14 @@ static void list_plainly(struct evs_buffer *buffer, const struct evs_event *even
     }
 }
 
-static struct evs_bytes text_of(const struct evs_event *event,
-                                const struct evs_listing_style *style, struct evs_buffer *scratch)
+static uint8_t *put_text(uint8_t *out, const struct evs_event *event,
+                         const struct evs_listing_style *style)
 {
-    uint8_t *start = evs_buffer_room(scratch, evs_event_text_room(event)), *out = start;
-
-    if (!start)
-        return (struct evs_bytes){0};
-    if (style->unknown_by_id && evs_lacks_wording(event)) {
-        SAY("Unknown Event (ref: ");
-        out = evs_put_decimal(out, event->decl->id);
-        SAY(")");
-    } else {
-        out = evs_put_event_text(out, event);
-    }
-    return (struct evs_bytes){start, (size_t)(out - start)};
+    if (!style->unknown_by_id || !evs_lacks_wording(event))
+        return evs_put_event_text(out, event);
+    SAY("Unknown Event (ref: ");
+    out = evs_put_decimal(out, event->decl->id);
+    return SAY(")");
 }
 
 static const char *colour_of(const struct evs_event *event)
@@ -121,10 +114,24 @@ static const char *colour_of(const struct evs_event *event)
     return event_class == EVS_CLASS_USER ? CYAN : event_class == EVS_CLASS_GC ? YELLOW : "";
 }
 
-static void list_one(struct evs_buffer *buffer, const struct evs_event *event,
-                     struct evs_bytes text, const struct evs_listing_style *style)
+/* Escapes what follows `start`. Few texts need it, and only those are copied. */
+static void make_harmless(struct evs_buffer *buffer, size_t start)
 {
-    uint8_t *out = evs_buffer_room(buffer, PREFIX_ROOM);
+    struct evs_buffer rest = {0};
+
+    while (start < buffer->size && buffer->data[start] >= ' ' && buffer->data[start] <= '~')
+        start++;
+    evs_buffer_append(&rest, buffer->data + start, buffer->size - start);
+    buffer->size = start;
+    evs_append_harmless(buffer, evs_buffer_bytes(&rest));
+    buffer->failed |= rest.failed;
+    evs_buffer_free(&rest);
+}
+
+static void list_one(struct evs_buffer *buffer, const struct evs_event *event,
+                     const struct evs_listing_style *style)
+{
+    uint8_t *out = evs_buffer_room(buffer, PREFIX_ROOM + evs_event_text_room(event));
     if (!out)
         return;
     if (style->indented)
@@ -133,14 +140,18 @@ static void list_one(struct evs_buffer *buffer, const struct evs_event *event,
         SAY(DIM);
     out = style->pretty_time ? put_pretty_time(out, event->time_ns)
                              : evs_put_decimal(out, event->time_ns);
-    buffer->size = (size_t)(put_cap(out, event->cap) - buffer->data);
+    out = put_cap(out, event->cap);
+    if (style->colour) {
+        SAY(PLAIN);
+        out = (uint8_t *)stpcpy((char *)out, colour_of(event));
+    }
 
-    if (style->colour)
-        evs_buffer_printf(buffer, PLAIN "%s", colour_of(event));
+    struct evs_bytes text = {out, (size_t)(put_text(out, event, style) - out)};
+    if (style->match.size > 0 && !evs_bytes_find(text, style->match))
+        return;
+    buffer->size = (size_t)(out - buffer->data) + text.size;
     if (style->terminal)
-        evs_append_harmless(buffer, text);
-    else
-        evs_buffer_append(buffer, text.data, text.size);
+        make_harmless(buffer, buffer->size - text.size);
     if (style->colour)
         evs_buffer_puts(buffer, PLAIN);
     evs_buffer_puts(buffer, "\n");
@@ -149,18 +160,11 @@ static void list_one(struct evs_buffer *buffer, const struct evs_event *event,
 void evs_list_events(struct evs_buffer *out, const struct evs_event *events, size_t count,
                      const struct evs_listing_style *style)
 {
-    struct evs_buffer scratch = {0};
-
     if (!style->pretty_time && !style->unknown_by_id && !style->indented && !style->terminal &&
         style->match.size == 0) {
         list_plainly(out, events, count);
         return;
     }
-    for (size_t i = 0; i < count; i++) {
-        struct evs_bytes text = text_of(&events[i], style, &scratch);
-        if (style->match.size == 0 || evs_bytes_find(text, style->match))
-            list_one(out, &events[i], text, style);
-    }
-    out->failed |= scratch.failed;
-    evs_buffer_free(&scratch);
+    for (size_t i = 0; i < count; i++)
+        list_one(out, &events[i], style);
 }
