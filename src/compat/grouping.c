@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compat/line_groups.h"
+#include "compat/sorted_map.h"
 #include "format/fields.h"
 
 struct grouper {
@@ -10,26 +11,44 @@ struct grouper {
     struct evs_filter *filter;
     struct evs_listing_style style;
     struct evs_line_groups groups;
+    struct evs_sorted_map homes; /* by running thread: its capability */
     uint32_t part;
     uint16_t highest_cap;
     uint64_t running[EVS_NO_CAP + 1]; /* by capability: the key of its thread */
 };
 
-/* Each capability's own runs and stops decide, so no fault elsewhere can mislead or stop this. */
+static uint64_t note_run(struct grouper *grouper, uint16_t cap, uint32_t thread)
+{
+    if (cap != EVS_NO_CAP) {
+        grouper->running[cap] = EVS_KEY_JUST(thread);
+        grouper->highest_cap = evs_max(grouper->highest_cap, cap);
+        evs_sorted_map_put(&grouper->homes, thread, cap);
+    }
+    return EVS_KEY_JUST(thread);
+}
+
+/* A thread may seem to run twice when times are equal, so the stop's own capability comes first. */
+static uint64_t note_stop(struct grouper *grouper, uint16_t cap, uint32_t thread)
+{
+    uint64_t home = cap;
+
+    evs_sorted_map_get(&grouper->homes, thread, &home);
+    uint64_t left = grouper->running[cap] == EVS_KEY_JUST(thread) ? cap : home;
+    if (grouper->running[left] == EVS_KEY_JUST(thread))
+        grouper->running[left] = EVS_KEY_NOTHING;
+    if (left == home)
+        evs_sorted_map_remove(&grouper->homes, thread);
+    return EVS_KEY_JUST(thread);
+}
+
+/* Runs and stops are believed, valid or not, so that every event gets a key. */
 static uint64_t thread_key(struct grouper *grouper, const struct evs_event *event)
 {
-    uint64_t *running = &grouper->running[event->cap];
-
     switch (event->type) {
     case EVS_RUN_THREAD:
-        if (event->cap != EVS_NO_CAP) {
-            *running = EVS_KEY_JUST(evs_as_run_thread(event).thread);
-            grouper->highest_cap = evs_max(grouper->highest_cap, event->cap);
-        }
-        return EVS_KEY_JUST(evs_as_run_thread(event).thread);
+        return note_run(grouper, event->cap, evs_as_run_thread(event).thread);
     case EVS_STOP_THREAD:
-        *running = EVS_KEY_NOTHING;
-        return EVS_KEY_JUST(evs_as_stop_thread(event).thread);
+        return note_stop(grouper, event->cap, evs_as_stop_thread(event).thread);
     case EVS_CREATE_THREAD:
         return EVS_KEY_JUST(evs_as_create_thread(event).thread);
     case EVS_THREAD_RUNNABLE:
@@ -43,7 +62,7 @@ static uint64_t thread_key(struct grouper *grouper, const struct evs_event *even
             return EVS_KEY_NOTHING;
         return EVS_KEY_JUST(evs_as_thread_wakeup(event).thread);
     default:
-        return *running;
+        return grouper->running[event->cap];
     }
 }
 
@@ -79,7 +98,7 @@ static enum evs_status add_batch(void *state, const struct evs_batch *batch,
     }
     for (size_t i = 0; i < batch->count && status == EVS_OK; i++)
         status = add_event(grouper, &batch->events[i], error);
-    return status;
+    return status == EVS_OK ? evs_sorted_map_check(&grouper->homes, error) : status;
 }
 
 enum evs_status evs_list_groups(struct evs_log *log, struct evs_filter *filter,
@@ -109,6 +128,7 @@ enum evs_status evs_list_groups(struct evs_log *log, struct evs_filter *filter,
     if (status == EVS_OK)
         status = evs_line_groups_print(&grouper->groups, &out);
     evs_line_groups_free(&grouper->groups);
+    evs_sorted_map_clear(&grouper->homes);
     free(grouper);
     return evs_printer_close(&out, status);
 }
