@@ -148,6 +148,9 @@ bool evs_blind_spots_excuse(struct evs_blind_spots *spots, struct evs_machine *m
     if (evs_machine_is_of_tasks(machine))
         return joins_mid_run(outline) && stranger && input->type != EVS_TASK_CREATE;
 
+    if (spots->after_gap && input->cap == EVS_NO_CAP) /* its block's marker may be lost */
+        return true;
+
     /* From here on, each capability's own events have no holes, and must agree. */
     if (input->cap == EVS_NO_CAP || input->type == EVS_CREATE_THREAD ||
         input->type == EVS_CREATE_SPARK_THREAD ||

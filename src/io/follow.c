@@ -94,11 +94,29 @@ static bool release_record(struct evs_feed *feed, const struct evs_types *wanted
     return true;
 }
 
+/* The decoder waits for a kilobyte before it refuses an input, and a short file never has one. */
+static bool is_no_log(const struct evs_feed *feed, struct evs_error *error)
+{
+    struct evs_header *header = NULL;
+    struct evs_error cause;
+
+    if (feed->cursor.part > 0 || feed->bytes.size < EVS_HEADER_PROBE_BYTES)
+        return false;
+    enum evs_status status =
+        evs_header_parse(evs_buffer_bytes(&feed->bytes), true, &header, &cause);
+    evs_header_free(header);
+    if (status == EVS_NOT_EVENTLOG)
+        evs_copy_error(error, &cause);
+    return status == EVS_NOT_EVENTLOG;
+}
+
 static enum evs_status release_held(struct evs_follower *follower, const struct evs_types *wanted,
                                     struct evs_error *error)
 {
     enum evs_status status = EVS_NEED_MORE;
 
+    if (follower->holds_back && is_no_log(&follower->feed, error))
+        return EVS_NOT_EVENTLOG;
     while (follower->holds_back && release_record(&follower->feed, wanted))
         status = EVS_OK;
     follower->holds_back = false;

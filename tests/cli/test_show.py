@@ -49,7 +49,7 @@ class References(Case):
         """In this log 39 interns a string, and 40 announces the call of main."""
         strings = []
         for head in re.finditer(rb"\0\x27\0{8}(\0[^\0])", log):
-            payload = log[head.end() :][: int.from_bytes(head[1], "big")]
+            (payload,) = struct.unpack_from("%ds" % int.from_bytes(head[1], "big"), log, head.end())
             id = int.from_bytes(payload[-4:], "big")
             strings.append(b'\n0: Interned string: "%s" with id %d' % (payload[:-4], id))
         self.assertEqual(len(strings), 4)
