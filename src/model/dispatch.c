@@ -72,8 +72,14 @@ static EVS_ALWAYS_INLINE void take(struct evs_model *model, const struct evs_eve
     } else if (machine == EVS_MACHINE_NOTES) {
         evs_model_take_note(model, event);
     }
-    if (evs_types_have(&model->raw_types, event->type) &&
-        (model->reporting || machine == EVS_MACHINE_NOTES))
+    unsigned feeds = model->feeds[evs_type_slot(event->type)];
+    if (feeds == 0)
+        return;
+    if (feeds & EVS_FEED_COLLECTIONS)
+        model->failed |= !evs_collections_step(&model->collections, event);
+    if (feeds & EVS_FEED_PROCESS)
+        model->failed |= !evs_process_step(&model->process, event);
+    if ((feeds & EVS_FEED_OBSERVERS) && (model->reporting || machine == EVS_MACHINE_NOTES))
         tell_event(model, event);
 }
 

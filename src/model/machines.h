@@ -19,6 +19,13 @@ enum evs_machine {
     EVS_MACHINE_SPANS,
 };
 
+/* Who else takes an event, after its machine. */
+enum {
+    EVS_FEED_OBSERVERS = 1,
+    EVS_FEED_COLLECTIONS = 2,
+    EVS_FEED_PROCESS = 4,
+};
+
 #define EVS_WANTED(model, callback) ((model)->listeners.callback.count > 0 && (model)->reporting)
 
 #define EVS_TELL(model, callback, ...)                                                             \

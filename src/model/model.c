@@ -51,6 +51,47 @@ static void start_machines(struct evs_model *model, const struct evs_observer *w
         ASSIGN(model, SPANS, EVS_USER_MSG, EVS_USER_BINARY_MSG);
 }
 
+static void feed(struct evs_model *model, unsigned whom, const struct evs_types *types)
+{
+    for (size_t slot = 0; slot < EVS_COUNT_OF(types->has); slot++)
+        model->feeds[slot] |= types->has[slot] ? whom : 0;
+}
+
+#define RELAY(name)                                                                                \
+    static void relay_##name(void *context, const struct evs_##name *name)                         \
+    {                                                                                              \
+        struct evs_model *model = context;                                                         \
+        EVS_TELL(model, name, name);                                                               \
+    }
+RELAY(collection)
+RELAY(gc_interval)
+RELAY(allocation)
+RELAY(nonmoving_phase)
+RELAY(nonmoving_census)
+RELAY(anomaly)
+
+static void start_collections(struct evs_model *model, const struct evs_observer *wants)
+{
+    struct evs_gc_observer *relay = &model->collections.observer;
+    struct evs_types types = {0};
+    bool checks = wants->anomaly && !model->omits_gc_rules;
+
+    if (!checks && !wants->collection && !wants->gc_interval && !wants->allocation &&
+        !wants->nonmoving_phase && !wants->nonmoving_census)
+        return;
+    relay->context = model;
+    relay->collection = relay_collection;
+    relay->allocation = relay_allocation;
+    relay->phase = relay_nonmoving_phase;
+    relay->census = relay_nonmoving_census;
+    if (wants->gc_interval) /* these two need many more events */
+        relay->interval = relay_gc_interval;
+    if (checks)
+        relay->anomalies = (struct evs_anomaly_sink){relay_anomaly, model};
+    evs_collections_want(&model->collections, &types);
+    feed(model, EVS_FEED_COLLECTIONS, &types);
+}
+
 void evs_model_observe(struct evs_model *model, const struct evs_observer *observer)
 {
     size_t index = model->observer_types.count;
@@ -63,9 +104,15 @@ void evs_model_observe(struct evs_model *model, const struct evs_observer *obser
                       (struct evs_##name##_listener){observer->name, observer->context, index});
     EVS_CALLBACKS(X)
 #undef X
-    for (size_t slot = 0; observer->event && slot < EVS_COUNT_OF(observer->types.has); slot++)
-        model->raw_types.has[slot] |= observer->types.has[slot];
+    if (observer->event)
+        feed(model, EVS_FEED_OBSERVERS, &observer->types);
+    if (observer->needs_process) {
+        struct evs_types types = {0};
+        evs_process_want(&types, false);
+        feed(model, EVS_FEED_PROCESS, &types);
+    }
     start_machines(model, observer);
+    start_collections(model, observer);
 }
 
 size_t evs_model_reserve(struct evs_model *model, size_t bytes)
@@ -78,7 +125,7 @@ size_t evs_model_reserve(struct evs_model *model, size_t bytes)
 void evs_model_types(const struct evs_model *model, struct evs_types *types)
 {
     for (size_t slot = 0; slot < EVS_COUNT_OF(types->has); slot++)
-        types->has[slot] |= model->raw_types.has[slot] || model->machines[slot] != EVS_MACHINE_NONE;
+        types->has[slot] |= model->feeds[slot] != 0 || model->machines[slot] != EVS_MACHINE_NONE;
 }
 
 void evs_model_object(struct evs_model *model, const struct evs_event *event, const char *rule,
@@ -140,6 +187,8 @@ enum evs_status evs_model_run(struct evs_model *model, struct evs_log *log, stru
 void evs_model_free(struct evs_model *model)
 {
     model->reporting = false;
+    evs_collections_free(&model->collections);
+    evs_process_free(&model->process);
     evs_spans_free(model);
     evs_threads_free(model);
     evs_tasks_retire_all(model);

@@ -18,6 +18,7 @@
 #include "io/log.h"
 #include "model/map.h"
 #include "model/observer.h"
+#include "model/process.h"
 
 #define EVS_MAX_SPAN_DEPTH 256U              /* on one thread; the outermost is then dropped */
 #define EVS_MAX_OPEN_SPAN_BYTES (32U << 20U) /* further spans are dropped */
@@ -49,7 +50,8 @@ struct evs_model {
     /* Settings, which may be changed before the first batch. */
     struct evs_window window; /* intervals are clipped to it, and nothing outside is reported */
     struct evs_bytes start_prefix, stop_prefix; /* of spans; borrowed */
-    bool lacks_blocks; /* the log is cut or damaged; evs_model_run() finds this out */
+    bool lacks_blocks;   /* the log is cut or damaged; evs_model_run() finds this out */
+    bool omits_gc_rules; /* the caller checks collections in file order; set before observing */
 
     /* Observers may read these. */
     uint64_t now_ns;
@@ -58,6 +60,7 @@ struct evs_model {
     struct evs_map threads;           /* the live ones, by id */
     struct evs_labels labels;
     uint64_t gap_count;
+    struct evs_process process; /* if an observer needs it */
 
     /* The rest is the model's own. */
     struct {
@@ -72,7 +75,8 @@ struct evs_model {
 #undef X
     } listeners;
     EVS_ARRAY(struct evs_types) observer_types;
-    struct evs_types raw_types;
+    uint8_t feeds[EVS_TYPE_SLOTS]; /* by type */
+    struct evs_collections collections;
     uint8_t machines[EVS_TYPE_SLOTS]; /* by type */
 
     bool failed;    /* out of memory */
@@ -101,6 +105,7 @@ struct evs_model {
     size_t open_span_bytes;
 };
 
+/* The model must then stay where it is. */
 void evs_model_init(struct evs_model *model);
 void evs_model_free(struct evs_model *model);
 

@@ -9,7 +9,7 @@
 #define EVS_MODEL_OBSERVER_H
 
 #include "format/damage.h"
-#include "model/anomaly.h"
+#include "model/collections.h"
 #include "model/labels.h"
 
 enum evs_thread_state {
@@ -188,6 +188,12 @@ struct evs_period {
     X(span, evs_span)     /* whole, if it ends in the window */                                    \
     X(gap, evs_damage)    /* events were lost */                                                   \
     X(period, evs_period) /* after its last interval; the next may start earlier in time */        \
+    X(collection,                                                                                  \
+      evs_collection) /* this and the next four come whole, if they end in the window */           \
+    X(gc_interval, evs_gc_interval)                                                                \
+    X(allocation, evs_allocation)                                                                  \
+    X(nonmoving_phase, evs_nonmoving_phase)                                                        \
+    X(nonmoving_census, evs_nonmoving_census)                                                      \
     X(anomaly, evs_anomaly)
 
 /* Every member is optional. Each callback is `void name(void *context, const struct type *)`. */
@@ -198,6 +204,7 @@ struct evs_observer {
 #undef X
     struct evs_types types; /* for `event` */
     bool needs_scheduler;   /* it reads capabilities or threads, yet has no callback for them */
+    bool needs_process;     /* it reads the model's `process` */
 };
 
 #endif

@@ -9,6 +9,7 @@ static void end_period(struct evs_model *model)
 
 void evs_model_close(struct evs_model *model, enum evs_span_outcome open_spans)
 {
+    evs_collections_finish(&model->collections);
     /* A killed program loses what each capability had not flushed, so each ends at its own time. */
     for (size_t i = 0; model->was_cut && i < model->caps.count; i++) {
         struct evs_cap *cap = model->caps.items[i];

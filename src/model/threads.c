@@ -182,9 +182,7 @@ static struct evs_thread *prepare_odd_run(struct evs_model *model, struct evs_ca
         evs_model_object(model, event, "cap-busy", "a capability that runs no thread",
                          "run_thread of thread %u while thread %u runs", id, cap->thread->id);
         evs_cap_lose(model, cap, cap->last_ns);
-    } else if (cap->collecting) {
-        evs_model_object(model, event, "thread-in-gc", "gc_end before any thread runs",
-                         "run_thread of thread %u during a collection", id);
+    } else if (cap->collecting) { /* the rules of collections report this */
         evs_cap_lose(model, cap, cap->last_ns);
     } else if (cap->syncing && cap->pause_number == model->pause_number) {
         evs_caps_resume_world(model); /* the request came to nothing */
