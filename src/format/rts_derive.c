@@ -1,78 +1,75 @@
 /* Sums, averages and shares of a report's figures, each as certain as its parts allow. */
 #include "format/rts_report.h"
 
-const char *evs_certainty_name(enum evs_certainty certainty)
+static struct evs_rts_figure sum(struct evs_rts_figure a, struct evs_rts_figure b)
 {
-    static const char *const names[] = {"absent", "estimate", "lower_bound", "exact"};
-    return names[certainty];
-}
-
-static struct evs_figure sum(struct evs_figure a, struct evs_figure b)
-{
-    return (struct evs_figure){a.value + b.value, evs_weaker(a.certainty, b.certainty)};
+    return (struct evs_rts_figure){a.value + b.value, evs_weaker(a.certainty, b.certainty)};
 }
 
 /* A quotient or a difference of lower bounds bounds nothing. */
-static enum evs_certainty of_quotient(struct evs_figure a, struct evs_figure b)
+static enum evs_certainty of_quotient(struct evs_rts_figure a, struct evs_rts_figure b)
 {
     enum evs_certainty weaker = evs_weaker(a.certainty, b.certainty);
-    return weaker == EVS_LOWER_BOUND ? EVS_ESTIMATE : weaker;
+    return weaker == EVS_RTS_LOWER_BOUND ? EVS_RTS_ESTIMATE : weaker;
 }
 
-static struct evs_figure average(struct evs_figure total, struct evs_figure count)
+static struct evs_rts_figure average(struct evs_rts_figure total, struct evs_rts_figure count)
 {
-    return (struct evs_figure){count.value ? total.value / count.value : 0,
-                               of_quotient(total, count)};
+    return (struct evs_rts_figure){count.value ? total.value / count.value : 0,
+                                   of_quotient(total, count)};
 }
 
-static struct evs_ratio share(struct evs_figure part, struct evs_figure whole)
+static struct evs_rts_ratio share(struct evs_rts_figure part, struct evs_rts_figure whole)
 {
-    return (struct evs_ratio){whole.value ? (double)part.value / (double)whole.value : 0,
-                              of_quotient(part, whole)};
+    return (struct evs_rts_ratio){whole.value ? (double)part.value / (double)whole.value : 0,
+                                  of_quotient(part, whole)};
 }
 
-static struct evs_ratio productivity(struct evs_figure total, struct evs_figure init,
-                                     struct evs_figure gc, struct evs_figure exit)
+static struct evs_rts_ratio productivity(struct evs_rts_figure total, struct evs_rts_figure init,
+                                         struct evs_rts_figure gc, struct evs_rts_figure exit)
 {
-    struct evs_figure overhead = sum(sum(init, exit), gc);
+    struct evs_rts_figure ends = sum(init, exit);
+    if (ends.certainty == EVS_RTS_ABSENT) /* they are brief */
+        ends.certainty = EVS_RTS_ESTIMATE;
+    struct evs_rts_figure overhead = sum(ends, gc);
     overhead.value = total.value - evs_min(overhead.value, total.value);
     return share(overhead, total);
 }
 
-static struct evs_ratio work_balance(const struct evs_rts_report *report)
+static struct evs_rts_ratio work_balance(const struct evs_rts_report *report)
 {
-    if (report->par_balanced_copied_bytes.certainty != EVS_ABSENT)
+    if (report->par_balanced_copied_bytes.certainty != EVS_RTS_ABSENT)
         return share(report->par_balanced_copied_bytes, report->par_copied_bytes);
     if (report->capabilities.value < 2 || report->par_max_copied_bytes.value == 0)
-        return (struct evs_ratio){0};
+        return (struct evs_rts_ratio){0};
 
-    struct evs_ratio speedup = share(report->par_copied_bytes, report->par_max_copied_bytes);
-    return (struct evs_ratio){(speedup.value - 1) / (double)(report->capabilities.value - 1),
-                              evs_weaker(speedup.certainty, EVS_ESTIMATE)};
+    struct evs_rts_ratio speedup = share(report->par_copied_bytes, report->par_max_copied_bytes);
+    return (struct evs_rts_ratio){(speedup.value - 1) / (double)(report->capabilities.value - 1),
+                                  evs_weaker(speedup.certainty, EVS_RTS_ESTIMATE)};
 }
 
-static struct evs_figure allocation_rate(const struct evs_rts_report *report)
+static struct evs_rts_figure allocation_rate(const struct evs_rts_report *report)
 {
-    struct evs_figure cpu_ns = report->mutator.cpu_ns;
+    struct evs_rts_figure cpu_ns = report->mutator.cpu_ns;
     double seconds = (double)cpu_ns.value / 1e9;
     double rate = cpu_ns.value ? (double)report->allocated_bytes.value / seconds : 0;
 
-    return (struct evs_figure){rate < 0x1p64 ? (uint64_t)rate : UINT64_MAX,
-                               of_quotient(report->allocated_bytes, cpu_ns)};
+    return (struct evs_rts_figure){rate < 0x1p64 ? (uint64_t)rate : UINT64_MAX,
+                                   of_quotient(report->allocated_bytes, cpu_ns)};
 }
 
-static struct evs_figure all_collections(const struct evs_rts_report *report)
+static struct evs_rts_figure all_collections(const struct evs_rts_report *report)
 {
-    struct evs_figure total = report->unknown_generation.collections;
+    struct evs_rts_figure total = report->unknown_generation.collections;
 
     if (total.value == 0 && report->generation_count > 0)
-        total = evs_exact(0);
+        total = evs_rts_exact(0);
     for (uint32_t i = 0; i < report->generation_count; i++)
         total = sum(total, report->generations[i].collections);
     return total;
 }
 
-struct evs_figure evs_rts_average_pause_ns(const struct evs_rts_generation *generation)
+struct evs_rts_figure evs_rts_average_pause_ns(const struct evs_rts_generation *generation)
 {
     return average(generation->time.elapsed_ns, generation->collections);
 }

@@ -8,16 +8,16 @@
 static void put(struct evs_rts_line *line, const char *before, int width, const char *text,
                 const char *unit, enum evs_certainty certainty)
 {
-    line->has_estimate |= certainty == EVS_ESTIMATE;
-    line->has_lower_bound |= certainty == EVS_LOWER_BOUND;
-    if (certainty == EVS_ABSENT)
+    line->has_estimate |= certainty == EVS_RTS_ESTIMATE;
+    line->has_lower_bound |= certainty == EVS_RTS_LOWER_BOUND;
+    if (certainty == EVS_RTS_ABSENT)
         evs_buffer_printf(line->out, "%s%*s", before, width + (int)strlen(unit), "n/a");
     else
         evs_buffer_printf(line->out, "%s%*s%s", before, width, text, unit);
 }
 
 void evs_rts_put_count(struct evs_rts_line *line, const char *before, int width,
-                       struct evs_figure count)
+                       struct evs_rts_figure count)
 {
     char text[24];
 
@@ -26,7 +26,7 @@ void evs_rts_put_count(struct evs_rts_line *line, const char *before, int width,
 }
 
 void evs_rts_put_with_commas(struct evs_rts_line *line, const char *before, int width,
-                             struct evs_figure count)
+                             struct evs_rts_figure count)
 {
     char text[32] = {0};
     char *first = text + sizeof text - 1;
@@ -40,7 +40,7 @@ void evs_rts_put_with_commas(struct evs_rts_line *line, const char *before, int 
 }
 
 void evs_rts_put_real(struct evs_rts_line *line, const char *before, int width, int decimals,
-                      struct evs_ratio real, const char *unit)
+                      struct evs_rts_ratio real, const char *unit)
 {
     char text[64];
 

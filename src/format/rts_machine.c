@@ -11,7 +11,7 @@ struct list {
 
 static bool begin_pair(struct list *list, const char *key, enum evs_certainty certainty)
 {
-    if (certainty == EVS_ABSENT)
+    if (certainty == EVS_RTS_ABSENT)
         return false;
     evs_buffer_printf(list->line.out, " %c(\"%s%s\", \"", list->begun ? ',' : '[', list->prefix,
                       key);
@@ -19,7 +19,7 @@ static bool begin_pair(struct list *list, const char *key, enum evs_certainty ce
     return true;
 }
 
-static void put_count(struct list *list, const char *key, struct evs_figure count)
+static void put_count(struct list *list, const char *key, struct evs_rts_figure count)
 {
     if (begin_pair(list, key, count.certainty)) {
         evs_rts_put_count(&list->line, "", 0, count);
@@ -27,7 +27,7 @@ static void put_count(struct list *list, const char *key, struct evs_figure coun
     }
 }
 
-static void put_real(struct list *list, const char *key, struct evs_ratio real)
+static void put_real(struct list *list, const char *key, struct evs_rts_ratio real)
 {
     if (begin_pair(list, key, real.certainty)) {
         evs_rts_put_real(&list->line, "", 0, 6, real, "");
@@ -35,7 +35,7 @@ static void put_real(struct list *list, const char *key, struct evs_ratio real)
     }
 }
 
-static void put_seconds(struct list *list, const char *key, struct evs_figure time_ns)
+static void put_seconds(struct list *list, const char *key, struct evs_rts_figure time_ns)
 {
     put_real(list, key, evs_rts_seconds(time_ns));
 }

@@ -2,19 +2,19 @@
 #include "format/rts_line.h"
 
 static void put_seconds(struct evs_rts_line *line, const char *before, int width, int decimals,
-                        struct evs_figure time_ns)
+                        struct evs_rts_figure time_ns)
 {
     evs_rts_put_real(line, before, width, decimals, evs_rts_seconds(time_ns), "s");
 }
 
 static void put_bare_seconds(struct evs_rts_line *line, const char *before, int width,
-                             struct evs_figure time_ns)
+                             struct evs_rts_figure time_ns)
 {
     evs_rts_put_real(line, before, width, 3, evs_rts_seconds(time_ns), "");
 }
 
 static void put_percent(struct evs_rts_line *line, const char *before, int width, int decimals,
-                        struct evs_ratio share)
+                        struct evs_rts_ratio share)
 {
     share.value *= 100;
     evs_rts_put_real(line, before, width, decimals, share, "%");
@@ -46,8 +46,8 @@ static void put_heap(struct evs_rts_line *line, const struct evs_rts_report *rep
     end_paragraph(line, " lost due to fragmentation)");
 }
 
-static void end_with_pauses(struct evs_rts_line *line, struct evs_figure elapsed_ns,
-                            struct evs_figure average_ns, struct evs_figure max_ns)
+static void end_with_pauses(struct evs_rts_line *line, struct evs_rts_figure elapsed_ns,
+                            struct evs_rts_figure average_ns, struct evs_rts_figure max_ns)
 {
     put_seconds(line, "  ", 6, 3, elapsed_ns);
     put_seconds(line, "     ", 6, 4, average_ns);
@@ -70,7 +70,7 @@ static void put_generations(struct evs_rts_line *line, const struct evs_rts_repo
     evs_rts_end_line(line, "                                     "
                            "Tot time (elapsed)  Avg pause  Max pause");
     for (uint32_t i = 0; i < report->generation_count; i++) {
-        evs_rts_put_count(line, "  Gen ", 2, evs_exact(i));
+        evs_rts_put_count(line, "  Gen ", 2, evs_rts_exact(i));
         end_generation(line, &report->generations[i]);
     }
     if (report->unknown_generation.collections.value > 0) {
@@ -78,7 +78,7 @@ static void put_generations(struct evs_rts_line *line, const struct evs_rts_repo
         end_generation(line, &report->unknown_generation);
     }
     if (report->nonmoving) {
-        struct evs_figure oldest = evs_exact(evs_max(report->generation_count, 2) - 1);
+        struct evs_rts_figure oldest = evs_rts_exact(evs_max(report->generation_count, 2) - 1);
         evs_rts_put_count(line, "  Gen ", 2, oldest);
         evs_rts_put_count(line, "     ", 5, report->major_collections);
         evs_buffer_puts(line->out, " syncs,                    ");
@@ -213,11 +213,11 @@ void evs_rts_sync_row(struct evs_buffer *out, uint64_t sync_ns)
 {
     struct evs_rts_line line = {.out = out};
 
-    put_bare_seconds(&line, "# sync ", 6, evs_exact(sync_ns));
+    put_bare_seconds(&line, "# sync ", 6, evs_rts_exact(sync_ns));
     evs_rts_end_line(&line, "");
 }
 
-void evs_rts_closing_row(struct evs_buffer *out, struct evs_figure allocated_bytes)
+void evs_rts_closing_row(struct evs_buffer *out, struct evs_rts_figure allocated_bytes)
 {
     struct evs_rts_line line = {.out = out};
 
