@@ -46,7 +46,7 @@ enum evs_status evs_rt_reports_open(struct evs_runtime *runtime, struct evs_erro
 
 static struct evs_rts_times times_of(struct evs_gc_time time)
 {
-    return (struct evs_rts_times){evs_exact(time.cpu_ns), evs_exact(time.elapsed_ns)};
+    return (struct evs_rts_times){evs_rts_exact(time.cpu_ns), evs_rts_exact(time.elapsed_ns)};
 }
 
 void evs_rt_report_collection(struct evs_runtime *runtime, const struct evs_collection_row *row)
@@ -54,14 +54,14 @@ void evs_rt_report_collection(struct evs_runtime *runtime, const struct evs_coll
     if (runtime->options.stats != EVS_STATS_VERBOSE)
         return;
     struct evs_rts_row figures = {
-        .allocated_bytes = evs_exact(row->allocated_bytes),
-        .copied_bytes = evs_exact(row->result->copied_bytes),
-        .live_bytes = evs_exact(row->result->live_bytes),
+        .allocated_bytes = evs_rts_exact(row->allocated_bytes),
+        .copied_bytes = evs_rts_exact(row->result->copied_bytes),
+        .live_bytes = evs_rts_exact(row->result->live_bytes),
         .pause = times_of(row->pause),
         .clock = times_of(row->ended),
-        .gc_faults = evs_exact(row->faults_during),
-        .mutator_faults = evs_exact(row->faults_before),
-        .generation = evs_exact(row->result->generation),
+        .gc_faults = evs_rts_exact(row->faults_during),
+        .mutator_faults = evs_rts_exact(row->faults_before),
+        .generation = evs_rts_exact(row->result->generation),
     };
     evs_rts_row(&runtime->report_text, &figures);
     print(runtime, &runtime->stats_file, &runtime->report_text);
@@ -87,16 +87,16 @@ static void add_threads(struct evs_rts_report *report, const struct evs_runtime 
         sum.collected += sparks->collected;
         sum.fizzled += sparks->fizzled;
     }
-    report->sparks.created = evs_exact(sum.created);
-    report->sparks.converted = evs_exact(sum.converted);
-    report->sparks.overflowed = evs_exact(sum.overflowed);
-    report->sparks.dud = evs_exact(sum.dud);
-    report->sparks.collected = evs_exact(sum.collected);
-    report->sparks.fizzled = evs_exact(sum.fizzled);
-    report->capabilities = evs_exact(runtime->cap_count);
-    report->bound_tasks = evs_exact(1);
-    report->workers = evs_exact(runtime->gc.total_workers);
-    report->peak_workers = evs_exact(runtime->gc.peak_workers);
+    report->sparks.created = evs_rts_exact(sum.created);
+    report->sparks.converted = evs_rts_exact(sum.converted);
+    report->sparks.overflowed = evs_rts_exact(sum.overflowed);
+    report->sparks.dud = evs_rts_exact(sum.dud);
+    report->sparks.collected = evs_rts_exact(sum.collected);
+    report->sparks.fizzled = evs_rts_exact(sum.fizzled);
+    report->capabilities = evs_rts_exact(runtime->cap_count);
+    report->bound_tasks = evs_rts_exact(1);
+    report->workers = evs_rts_exact(runtime->gc.total_workers);
+    report->peak_workers = evs_rts_exact(runtime->gc.peak_workers);
 }
 
 static struct evs_rts_report report_of(const struct evs_runtime *runtime)
@@ -105,34 +105,34 @@ static struct evs_rts_report report_of(const struct evs_runtime *runtime)
     struct evs_rts_report report = {
         .threaded = runtime->config.threaded,
         .nonmoving = runtime->config.nonmoving,
-        .allocated_bytes = evs_exact(stats.allocated_bytes),
-        .copied_bytes = evs_exact(stats.copied_bytes),
-        .major_collections = evs_exact(stats.major_collections),
-        .max_live_bytes = evs_exact(stats.max_live_bytes),
-        .cumulative_live_bytes = evs_exact(stats.cumulative_live_bytes),
-        .max_slop_bytes = evs_exact(stats.max_slop_bytes),
-        .max_memory_bytes = evs_exact(stats.max_heap_bytes),
-        .fragmentation_bytes = evs_exact(stats.fragmentation_bytes),
+        .allocated_bytes = evs_rts_exact(stats.allocated_bytes),
+        .copied_bytes = evs_rts_exact(stats.copied_bytes),
+        .major_collections = evs_rts_exact(stats.major_collections),
+        .max_live_bytes = evs_rts_exact(stats.max_live_bytes),
+        .cumulative_live_bytes = evs_rts_exact(stats.cumulative_live_bytes),
+        .max_slop_bytes = evs_rts_exact(stats.max_slop_bytes),
+        .max_memory_bytes = evs_rts_exact(stats.max_heap_bytes),
+        .fragmentation_bytes = evs_rts_exact(stats.fragmentation_bytes),
         .generation_count = stats.generation_count,
-        .par_copied_bytes = evs_exact(stats.par_copied_bytes),
-        .par_max_copied_bytes = evs_exact(stats.par_max_bytes),
-        .par_balanced_copied_bytes = evs_exact(stats.par_balanced_bytes),
+        .par_copied_bytes = evs_rts_exact(stats.par_copied_bytes),
+        .par_max_copied_bytes = evs_rts_exact(stats.par_max_bytes),
+        .par_balanced_copied_bytes = evs_rts_exact(stats.par_balanced_bytes),
         .init = times_of(stats.init),
         .mutator = times_of(stats.mutator),
         .gc = times_of(stats.gc),
         .exit = times_of(stats.exit),
         .total = times_of(stats.total),
         .concurrent = times_of(stats.concurrent),
-        .max_concurrent_ns = evs_exact(stats.max_concurrent_ns),
-        .sync_ns = evs_exact(stats.sync_ns),
-        .max_sync_ns = evs_exact(stats.max_sync_ns),
+        .max_concurrent_ns = evs_rts_exact(stats.max_concurrent_ns),
+        .sync_ns = evs_rts_exact(stats.sync_ns),
+        .max_sync_ns = evs_rts_exact(stats.max_sync_ns),
     };
     for (unsigned i = 0; i < stats.generation_count; i++) {
         const struct evs_gc_generation *generation = &stats.generations[i];
         report.generations[i] = (struct evs_rts_generation){
-            .collections = evs_exact(generation->collections),
-            .parallel_collections = evs_exact(generation->parallel_collections),
-            .max_pause_ns = evs_exact(generation->max_pause_ns),
+            .collections = evs_rts_exact(generation->collections),
+            .parallel_collections = evs_rts_exact(generation->parallel_collections),
+            .max_pause_ns = evs_rts_exact(generation->max_pause_ns),
             .time = times_of(generation->time),
         };
     }
@@ -146,7 +146,7 @@ static void append_statistics(struct evs_buffer *out, const struct evs_runtime *
     const struct evs_rts_options *options = &runtime->options;
     struct evs_rts_report report = report_of(runtime);
     if (options->stats == EVS_STATS_VERBOSE)
-        evs_rts_closing_row(out, evs_exact(last_allocated_bytes));
+        evs_rts_closing_row(out, evs_rts_exact(last_allocated_bytes));
     if (options->stats >= EVS_STATS_SUMMARY) {
         evs_rts_summary(out, &report);
         evs_rt_perf_append_report(out, runtime);
