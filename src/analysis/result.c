@@ -147,8 +147,7 @@ void evs_table_as_records(struct evs_table *table)
         table->as_records = true;
 }
 
-static EVS_PRINTF(2, 0) const
-    char *print(struct evs_result *result, const char *format, va_list arguments)
+static const char *print(struct evs_result *result, const char *format, va_list arguments)
 {
     va_list again;
 

@@ -8,11 +8,18 @@
 #include "cli/options.h"
 #include "cli/selection.h"
 
-static enum evs_status find_time(struct input *input, const char *when, uint64_t after_ns,
-                                 uint64_t *time_ns)
+/* A report begins with the program's command line, which can be long. */
+#define REPORT_PEEK_BYTES (64U << 10)
+
+enum evs_status input_find_time(struct input *input, const char *when, uint64_t after_ns,
+                                uint64_t *time_ns)
 {
     if (!when || parse_duration(when, time_ns))
         return EVS_OK;
+    if (!input->log)
+        return evs_fail(
+            &input->error, EVS_INVALID, EVS_NO_OFFSET,
+            "\"%.100s\" is no time, such as 1.5s or 200ms; only an eventlog has markers", when);
     return evs_find_marker(input->log, when, after_ns, time_ns, &input->error);
 }
 
@@ -22,19 +29,40 @@ static enum evs_status find_window(struct input *input, const struct invocation 
     const char *from = option_value(call, OPTION_FROM), *until = option_value(call, OPTION_UNTIL);
 
     *window = EVS_ALL_TIME;
-    enum evs_status status = find_time(input, from, 0, &window->from_ns);
+    enum evs_status status = input_find_time(input, from, 0, &window->from_ns);
     if (status != EVS_OK)
         return status;
     /* The same text twice means one round: from that marker to its next occurrence. */
     bool repeats = from && until && strcmp(from, until) == 0;
-    status = find_time(input, until, window->from_ns + repeats, &window->until_ns);
+    status = input_find_time(input, until, window->from_ns + repeats, &window->until_ns);
     if (status == EVS_OK && window->until_ns < window->from_ns)
         return evs_fail(&input->error, EVS_INVALID, EVS_NO_OFFSET,
                         "--until %s comes before --from %s", until, from);
     return status;
 }
 
+static enum evs_status open_path(struct input *input, const struct evs_log_options *options,
+                                 bool (*is_report)(struct evs_bytes start))
+{
+    struct evs_source *source = &input->text;
+    enum evs_status status = evs_source_open(source, input->path, &input->error);
+
+    while (is_report && status == EVS_OK && source->ahead.size < REPORT_PEEK_BYTES &&
+           !source->ended)
+        status = evs_source_peek(source, &input->error);
+    struct evs_bytes start = {source->ahead.data, evs_min(source->ahead.size, REPORT_PEEK_BYTES)};
+    if (status != EVS_OK || (is_report && start.size > 0 && is_report(start)))
+        return status;
+    return evs_log_open_source(source, options, &input->log, &input->error);
+}
+
 bool input_open(struct input *input, const struct invocation *call, const char *path)
+{
+    return input_open_either(input, call, path, NULL);
+}
+
+bool input_open_either(struct input *input, const struct invocation *call, const char *path,
+                       bool (*is_report)(struct evs_bytes start))
 {
     uint64_t jobs = 0;
 
@@ -45,7 +73,7 @@ bool input_open(struct input *input, const struct invocation *call, const char *
         return false;
     }
     struct evs_log_options options = {.jobs = jobs, .progress = show_progress};
-    enum evs_status status = evs_log_open(path, &options, &input->log, &input->error);
+    enum evs_status status = open_path(input, &options, is_report);
     if (status == EVS_OK)
         status = find_window(input, call);
     if (status != EVS_OK)
@@ -86,14 +114,32 @@ static void warn_of_damage(const char *path, const struct evs_log_facts *facts)
                 damage->cut_count);
 }
 
+static void warn_of_text(const struct input *input)
+{
+    const struct evs_text_faults *faults = &input->text_faults;
+
+    if (input->text.trouble.status != EVS_OK)
+        warn_of(input->path, input->text.trouble.offset, "%s", input->text.trouble.message);
+    if (faults->bad_lines > 0)
+        warn_of(input->path, EVS_NO_OFFSET,
+                "line %" PRIu64 " is not as the runtime writes it; skipped %" PRIu64
+                " line(s) in all",
+                faults->first_bad_line, faults->bad_lines);
+    if (faults->cut_short)
+        warn_of(input->path, EVS_NO_OFFSET,
+                "the report is cut short (truncated); what it was in the middle of is left out");
+}
+
 enum exit_code input_close(struct input *input, enum evs_status status)
 {
     hide_progress();
     if (input->log)
         warn_of_damage(input->path, evs_log_facts(input->log));
+    warn_of_text(input);
     if (status != EVS_OK)
         complain_of(input->path, &input->error);
     evs_log_close(input->log);
+    evs_source_close(&input->text);
     evs_filter_free(&input->filter);
     return status == EVS_OK ? EXIT_DONE : EXIT_COULD_NOT;
 }

@@ -43,15 +43,15 @@ static enum evs_status no_such_table(const struct evs_result *result, const char
 }
 
 /* Makes `part` a view of `table` alone, or of all the figures if that is NULL. */
-static bool narrow(const struct evs_result *result, const struct evs_table *table,
+static bool narrow(const struct evs_result *result, struct evs_table *table,
                    struct evs_result *part)
 {
     part->main_table = table;
+    if (table)
+        return EVS_PUSH(&part->sections, (struct evs_section){EVS_SECTION_TABLE, .table = table});
     for (size_t i = 0; i < result->sections.count; i++) {
         struct evs_section section = result->sections.items[i];
-        bool wanted = table ? section.kind == EVS_SECTION_TABLE && section.table == table
-                            : section.kind == EVS_SECTION_GROUP;
-        if (wanted && !EVS_PUSH(&part->sections, section))
+        if (section.kind == EVS_SECTION_GROUP && !EVS_PUSH(&part->sections, section))
             return false;
     }
     return true;
@@ -61,6 +61,7 @@ enum evs_status print_result(const struct printer *printer, const struct evs_res
                              struct evs_error *error)
 {
     struct evs_result part = {0};
+    struct evs_table alone;
     struct evs_buffer out = {0};
 
     if (result->failed)
@@ -69,7 +70,11 @@ enum evs_status print_result(const struct printer *printer, const struct evs_res
         const struct evs_table *table = evs_find_table(result, printer->table);
         if (!table && strcmp(printer->table, FIGURES) != 0)
             return no_such_table(result, printer->table, error);
-        part.failed = !narrow(result, table, &part);
+        if (table) {
+            alone = *table;
+            alone.title = table->title ? table->title : ""; /* asked for, so shown even in text */
+        }
+        part.failed = !narrow(result, table ? &alone : NULL, &part);
         result = &part;
     }
     if (printer->format == FORMAT_JSON)

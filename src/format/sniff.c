@@ -10,10 +10,12 @@ static const struct {
     size_t offset, size;
     const char *text, *guess;
 } signs[] = {
-    {SIGN(0, "JOB \""), "a heap profile (.hp); add +RTS -l to get its samples in an eventlog"},
+    {SIGN(0, "JOB \""), "a heap profile (.hp), which `evscope heap` reads; add +RTS -l to get its "
+                        "samples in an eventlog"},
     {SIGN(ANYWHERE, "Time and Allocation Profiling Report"),
      "a time profile (.prof); add +RTS -l to get its samples in an eventlog"},
-    {SIGN(ANYWHERE, "STACK USAGE:"), "a ticky report (.ticky)" RECORD_ONE},
+    {SIGN(ANYWHERE, "STACK USAGE:"),
+     "a ticky report (.ticky), which `evscope ticky` reads" RECORD_ONE},
     {SIGN(ANYWHERE, "bytes allocated in the heap"), "the output of +RTS -s" RECORD_ONE},
     {SIGN(ANYWHERE, "Alloc    Copied     Live"), "the output of +RTS -S" RECORD_ONE},
     {SIGN(0, "Event Types:"), "the text that `show` prints; give the binary log instead"},

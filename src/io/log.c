@@ -77,11 +77,29 @@ static void choose_piece_size(struct evs_log *log)
 enum evs_status evs_log_open(const char *path, const struct evs_log_options *options,
                              struct evs_log **log, struct evs_error *error)
 {
+    struct evs_source source;
+    enum evs_status status = evs_source_open(&source, path, error);
+
+    *log = NULL;
+    if (status == EVS_OK)
+        status = evs_log_open_source(&source, options, log, error);
+    evs_source_close(&source);
+    return status;
+}
+
+enum evs_status evs_log_open_source(struct evs_source *source,
+                                    const struct evs_log_options *options, struct evs_log **log,
+                                    struct evs_error *error)
+{
     struct evs_log *opened = calloc(1, sizeof *opened);
 
     *log = NULL;
-    if (!opened)
+    if (!opened) {
+        evs_source_close(source);
         return evs_out_of_memory(error);
+    }
+    opened->source = *source;
+    *source = (struct evs_source){0};
     if (options)
         opened->options = *options;
     unsigned *jobs = &opened->options.jobs;
@@ -89,9 +107,7 @@ enum evs_status evs_log_open(const char *path, const struct evs_log_options *opt
     *jobs = *jobs > 0 ? evs_min(*jobs, EVS_MAX_JOBS)
                       : evs_min(processors > 0 ? processors : 1, MOST_DEFAULT_JOBS);
 
-    enum evs_status status = evs_source_open(&opened->source, path, error);
-    if (status == EVS_OK)
-        status = read_first_header(opened, error);
+    enum evs_status status = read_first_header(opened, error);
     if (status == EVS_OK && !(opened->pool = evs_pool_new(*jobs)))
         status = evs_out_of_memory(error);
     if (status != EVS_OK) {

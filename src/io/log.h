@@ -35,10 +35,15 @@ struct evs_log_facts {
 };
 
 struct evs_log;
+struct evs_source;
 
 /* Reads as far as the first header. The statuses are those of evs_reader_open(). */
 enum evs_status evs_log_open(const char *path, const struct evs_log_options *options,
                              struct evs_log **log, struct evs_error *error);
+/* The same for a source that has only been peeked at. It takes the source, whatever it returns. */
+enum evs_status evs_log_open_source(struct evs_source *source,
+                                    const struct evs_log_options *options, struct evs_log **log,
+                                    struct evs_error *error);
 /*
  * Allows any number of passes. Without it, a pipe or a compressed file streams through a first
  * pass in file order and is then gone. A pass in time order calls this itself.

@@ -1,0 +1,25 @@
+/* A heap profile as a result. docs/heap.md describes it. */
+#ifndef EVS_ANALYSIS_HEAP_REPORT_H
+#define EVS_ANALYSIS_HEAP_REPORT_H
+
+#include "analysis/heap.h"
+#include "analysis/patterns.h"
+#include "analysis/result.h"
+
+#define EVS_MAX_HEAP_SERIES_ROWS 1000000U
+
+struct evs_heap_view {
+    size_t top;
+    enum evs_band_order order;
+    struct evs_patterns patterns;
+    bool at_instant; /* rank by the census nearest to `instant_ns`, instead of by `order` */
+    uint64_t instant_ns;
+    bool with_series; /* add a table of every value of the bands shown */
+};
+
+/* The profile must be finished, have kept its values, and have a census. */
+enum evs_status evs_report_heap(const struct evs_heap_profile *profile,
+                                const struct evs_heap_view *view, struct evs_result *result,
+                                struct evs_error *error);
+
+#endif

@@ -1,0 +1,185 @@
+#include "analysis/ticky_file.h"
+
+#include <inttypes.h>
+
+#include "base/words.h"
+
+#define FIRST_LINE "STACK USAGE:"
+#define LAST_COUNTER "GC_FAILED_PROMOTION_ctr"
+#define COUNTS 3 /* entries, allocation by, allocation of */
+#define NARROW_COLUMN 11
+
+enum section {
+    OUTSIDE,
+    HEADLINES,
+    CLOSURES,
+    COUNTERS
+};
+
+struct reader {
+    struct evs_ticky_profile *profile;
+    struct evs_text_faults *faults;
+    enum section section;
+    size_t widths[COUNTS];
+    bool failed;
+};
+
+bool evs_is_ticky_file(struct evs_bytes start)
+{
+    return !evs_bytes_start_with(start, evs_bytes_of(EVS_HEADER_BEGIN)) &&
+           evs_bytes_find(start, evs_bytes_of(FIRST_LINE));
+}
+
+static char *keep(struct reader *reader, const char *text, size_t size)
+{
+    char *kept = evs_arena_copy(&reader->profile->by_id.arena, text, size);
+    reader->failed |= !kept;
+    return kept;
+}
+
+static bool take_word_of_digits(const char **text, uint64_t *number)
+{
+    *text = evs_skip_blanks(*text);
+    return evs_take_decimal(text, SIZE_MAX, number) && (**text == ' ' || **text == '\t');
+}
+
+/* Such as "TAIL CALLS: 250021, of which...". */
+static void take_headline(struct reader *reader, const char *text)
+{
+    size_t size = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ ");
+    struct evs_ticky_counter headline = {.is_known = true};
+
+    if (size == 0 || text[size] != ':')
+        return;
+    const char *digits = evs_skip_blanks(text + size + 1);
+    if (!evs_take_decimal(&digits, SIZE_MAX, &headline.value))
+        return;
+    headline.name = keep(reader, text, size);
+    reader->failed |= !EVS_PUSH(&reader->profile->headlines, headline);
+}
+
+static enum evs_status take_heading(struct reader *reader, const struct evs_line *line,
+                                    struct evs_error *error)
+{
+    const char *by = strstr(line->text, "Alloc "), *of = strstr(line->text, "Alloc'd");
+
+    if (!by || !of || of < by)
+        return evs_fail(error, EVS_INVALID, EVS_NO_OFFSET,
+                        "line %" PRIu64 ": expected the columns Entries, Alloc and Alloc'd, which "
+                        "ticky reports have had since GHC 7.8",
+                        line->number);
+    reader->widths[0] = NARROW_COLUMN;
+    reader->widths[1] = reader->widths[2] = (size_t)(of - by) + strlen("'d");
+    reader->section = CLOSURES;
+    return EVS_OK;
+}
+
+/* A number that fills its column touches the one before. False if it is unclear where they part. */
+static bool take_touching(const struct reader *reader, const char **text, uint64_t counts[COUNTS])
+{
+    for (size_t i = 0; i < COUNTS; i++) {
+        size_t width = reader->widths[i], padding = strspn(*text, " ");
+        size_t digits = strspn(*text + padding, EVS_DECIMAL_DIGITS), next = reader->widths[1];
+
+        if (padding >= width)
+            return false;
+        if (padding > 0)
+            digits = width - padding;
+        else if (i + 1 < COUNTS && digits >= width + next)
+            digits = (digits - width) % next == 0 ? width : 0;
+        *text += padding;
+        if (!evs_take_decimal(text, digits, &counts[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool take_closure(struct reader *reader, const struct evs_line *line)
+{
+    const char *text = line->text;
+    uint64_t counts[COUNTS], arity;
+    bool apart = true;
+
+    for (size_t i = 0; apart && i < COUNTS; i++)
+        apart = take_word_of_digits(&text, &counts[i]);
+    if (!apart || !take_word_of_digits(&text, &arity)) {
+        text = line->text;
+        if (!take_touching(reader, &text, counts) || !take_word_of_digits(&text, &arity))
+            return false;
+    }
+    text = evs_skip_blanks(text);
+    bool has_kinds = arity > 0 || *text == '{' || evs_after(text, "infer  ");
+    struct evs_bytes kinds = {(const uint8_t *)text, has_kinds ? strcspn(text, EVS_BLANKS) : 0};
+    const char *name = evs_skip_blanks(text + kinds.size);
+    if (*name == '\0')
+        return false;
+
+    struct evs_ticky_closure *closure = evs_ticky_closure(reader->profile, line->number);
+    if (closure && evs_ticky_name_parse(&closure->about, &reader->profile->by_id.arena,
+                                        evs_bytes_of(name), kinds, evs_bytes_of(""))) {
+        closure->about.arity = arity;
+        closure->counts = (struct evs_ticky_counts){counts[0], counts[1], counts[2]};
+    } else {
+        reader->failed = true;
+    }
+    return true;
+}
+
+static bool take_counter(struct reader *reader, const char *text)
+{
+    struct evs_ticky_counter counter = {.is_known = !strstr(text, " requires ")};
+
+    if (!take_word_of_digits(&text, &counter.value))
+        return false;
+    text = evs_skip_blanks(text);
+    size_t size = strcspn(text, EVS_BLANKS);
+    char *name = keep(reader, text, size);
+    /* Some runtimes spoil the name of a counter that they cannot fill: "E!NT_PERM_IND_ctr". */
+    if (name && size > 1 && name[1] == '!')
+        memmove(name + 1, name + 2, size - 1);
+    counter.name = name;
+    reader->failed |= !EVS_PUSH(&reader->profile->counters, counter);
+    return true;
+}
+
+static enum evs_status take_line(void *state, const struct evs_line *line, struct evs_error *error)
+{
+    struct reader *reader = state;
+    struct evs_profile_scope *scope = &reader->profile->scope;
+    const char *text = evs_skip_blanks(line->text);
+    bool is_last = evs_ends_with(text, LAST_COUNTER), understood = true;
+
+    if (strcmp(text, FIRST_LINE) == 0) {
+        reader->faults->cut_short |= reader->section != OUTSIDE;
+        evs_scope_begin_run(scope);
+        evs_scope_note_sample(scope);
+        reader->section = evs_scope_in_run(scope) ? HEADLINES : OUTSIDE;
+    } else if (reader->section == OUTSIDE || (!line->terminated && !is_last)) {
+        return EVS_OK;
+    } else if (reader->section == HEADLINES) {
+        if (evs_after(text, "Entries"))
+            return take_heading(reader, line, error);
+        take_headline(reader, text);
+    } else if (reader->section == COUNTERS) {
+        understood = take_counter(reader, text);
+        reader->section = is_last ? OUTSIDE : COUNTERS;
+    } else if (evs_after(text, "*****")) {
+        reader->section = COUNTERS;
+    } else {
+        understood = evs_after(text, "-----") || take_closure(reader, line);
+    }
+    if (!understood)
+        evs_note_bad_line(reader->faults, line);
+    return reader->failed ? evs_out_of_memory(error) : EVS_OK;
+}
+
+enum evs_status evs_read_ticky_file(struct evs_source *source, struct evs_ticky_profile *profile,
+                                    struct evs_text_faults *faults, struct evs_error *error)
+{
+    struct reader reader = {.profile = profile, .faults = faults};
+
+    profile->is_report = true;
+    enum evs_status status = evs_fold_lines(source, take_line, &reader, error);
+    faults->cut_short |= reader.section != OUTSIDE;
+    return status;
+}

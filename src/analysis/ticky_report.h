@@ -1,0 +1,27 @@
+/* A ticky profile as a result. docs/ticky.md describes it. */
+#ifndef EVS_ANALYSIS_TICKY_REPORT_H
+#define EVS_ANALYSIS_TICKY_REPORT_H
+
+#include "analysis/patterns.h"
+#include "analysis/result.h"
+#include "analysis/ticky.h"
+
+enum evs_ticky_order {
+    EVS_BY_ALLOC_BY,
+    EVS_BY_ENTRIES,
+    EVS_BY_ALLOC_OF,
+    EVS_BY_BYTES_PER_ENTRY
+};
+
+struct evs_ticky_view {
+    size_t top;
+    enum evs_ticky_order order;
+    struct evs_patterns patterns;
+};
+
+/* The profile must be finished. */
+enum evs_status evs_report_ticky(const struct evs_ticky_profile *profile,
+                                 const struct evs_ticky_view *view, struct evs_result *result,
+                                 struct evs_error *error);
+
+#endif
