@@ -24,21 +24,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-
-/* How text shows a number. JSON and CSV have it raw, so its key should name the unit. */
-enum evs_unit {
-    EVS_UNIT_NONE,             /* text, booleans, and plain numbers such as 1.25 */
-    EVS_UNIT_COUNT,            /* 1,234,567 */
-    EVS_UNIT_ID,               /* 1234567 */
-    EVS_UNIT_BYTES,            /* 1.18 MiB */
-    EVS_UNIT_NS,               /* a duration: 1.23 ms */
-    EVS_UNIT_TIME,             /* nanoseconds into the run: 1.234567s, as --from takes it */
-    EVS_UNIT_SHARE,            /* 0.123 is 12.3% */
-    EVS_UNIT_FACTOR,           /* 1.23x */
-    EVS_UNIT_PER_SECOND,       /* 1,234/s */
-    EVS_UNIT_BYTES_PER_SECOND, /* 1.18 MiB/s */
-    EVS_UNIT_ADDRESS,          /* 0x4a2f10, which is a string in JSON */
-};
+#include "base/units.h"
 
 enum evs_quality {
     EVS_EXACT,

@@ -4,6 +4,8 @@
 
 #include <evscope/event.h>
 
+#include "base/units.h"
+
 #define EVS_VARIABLE_SIZE 0xffff
 #define EVS_END_MARKER_ID 0xffff
 #define EVS_SCHEMA_IDS 256 /* every id of the schema is below this */
@@ -27,23 +29,6 @@ enum evs_wire {
     EVS_WIRE_TEXTS,
     EVS_WIRE_BINARY,
     EVS_WIRE_STACK,
-};
-
-enum evs_unit {
-    EVS_UNIT_CODE, /* a number with no arithmetic meaning */
-    EVS_UNIT_COUNT,
-    EVS_UNIT_BYTES,
-    EVS_UNIT_MEGABLOCKS,
-    EVS_UNIT_NANOSECONDS,
-    EVS_UNIT_ADDRESS,
-    EVS_UNIT_THREAD,
-    EVS_UNIT_CAP,
-    EVS_UNIT_CAPSET,
-    EVS_UNIT_TASK,
-    EVS_UNIT_COST_CENTRE,
-    EVS_UNIT_TICKY_COUNTER,
-    EVS_UNIT_TEXT,
-    EVS_UNIT_LOCATION, /* a source path and span */
 };
 
 enum evs_class {
