@@ -223,19 +223,13 @@ static uint8_t *put_other_runtimes(uint8_t *out, const struct evs_event *event)
     }
 }
 
-uint8_t *evs_put_event_text(uint8_t *out, const struct evs_event *event)
+static __attribute__((noinline)) uint8_t *put_less_common(uint8_t *out, const struct evs_event *event)
 {
     switch (event->type) {
     WORDING(CREATE_THREAD, create_thread, NUMBER("creating thread ", e.thread))
-    WORDING(RUN_THREAD, run_thread, NUMBER("running thread ", e.thread))
-    WORDING(STOP_THREAD, stop_thread,
-            NUMBER("stopping thread ", e.thread), SAY(" ("), out = put_stop_status(out, event, e),
-            SAY(")"))
     WORDING(THREAD_RUNNABLE, thread_runnable, NUMBER("thread ", e.thread), SAY(" is runnable"))
     WORDING(MIGRATE_THREAD, migrate_thread,
             NUMBER("migrating thread ", e.thread), NUMBER(" to cap ", e.new_cap))
-    WORDING(THREAD_WAKEUP, thread_wakeup,
-            NUMBER("waking up thread ", e.thread), NUMBER(" on cap ", e.owner_cap))
     WORDING(THREAD_LABEL, thread_label,
             NUMBER("thread ", e.thread), TEXT(" has label \"", e.label), SAY("\""))
     WORDING(TASK_CREATE, task_create,
@@ -247,7 +241,6 @@ uint8_t *evs_put_event_text(uint8_t *out, const struct evs_event *event)
     WORDING(TASK_DELETE, task_delete, HEX("task 0x", e.task), SAY(" deleted"))
 
     WORDING(LOG_MSG, log_msg, TEXT("", e.message))
-    WORDING(USER_MSG, user_msg, TEXT("", e.message))
     WORDING(USER_MARKER, user_marker, TEXT("marker: ", e.marker))
     WORDING(USER_BINARY_MSG, user_binary_msg,
             SAY("binary message "), out = evs_put_printable(out, e.bytes))
@@ -374,6 +367,22 @@ uint8_t *evs_put_event_text(uint8_t *out, const struct evs_event *event)
     PLAIN(TICKY_COUNTER_BEGIN_SAMPLE, "ticky begin counter sample")
     default:
         return put_other_runtimes(out, event);
+    }
+}
+
+/* Nine events in ten are one of these, and are spared the large stack frame of the rest. */
+uint8_t *evs_put_event_text(uint8_t *out, const struct evs_event *event)
+{
+    switch (event->type) {
+    WORDING(RUN_THREAD, run_thread, NUMBER("running thread ", e.thread))
+    WORDING(STOP_THREAD, stop_thread,
+            NUMBER("stopping thread ", e.thread), SAY(" ("), out = put_stop_status(out, event, e),
+            SAY(")"))
+    WORDING(THREAD_WAKEUP, thread_wakeup,
+            NUMBER("waking up thread ", e.thread), NUMBER(" on cap ", e.owner_cap))
+    WORDING(USER_MSG, user_msg, TEXT("", e.message))
+    default:
+        return put_less_common(out, event);
     }
 }
 /* clang-format on */

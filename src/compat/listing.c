@@ -32,26 +32,25 @@ void evs_list_types(struct evs_buffer *out, const struct evs_header *header,
     evs_buffer_puts(out, "\n");
 }
 
-/* All but the last eight digits of a time change ten times a second, so they are kept as text. */
+/* Busy logs have dozens of events in 10 µs, so all but four digits of a time are kept as text. */
 struct clock_face {
-    uint64_t upper;
-    uint8_t text[EVS_DIGITS_ROOM];
+    uint64_t base_ns;
     size_t size;
+    uint8_t text[EVS_DIGITS_ROOM];
 };
+
+#define FACE_NS 10000
 
 static inline uint8_t *put_time(uint8_t *out, uint64_t time_ns, struct clock_face *face)
 {
-    uint64_t upper = time_ns / 100000000;
-    uint32_t lower = time_ns % 100000000;
-
-    if (upper == 0)
-        return evs_put_below_1e8(out, lower);
-    if (EVS_UNLIKELY(upper != face->upper)) {
-        face->upper = upper;
-        face->size = (size_t)(evs_put_decimal(face->text, upper) - face->text);
+    if (EVS_UNLIKELY(time_ns - face->base_ns >= FACE_NS || time_ns < face->base_ns)) {
+        if (time_ns < FACE_NS)
+            return evs_put_decimal(out, time_ns);
+        face->base_ns = time_ns - time_ns % FACE_NS;
+        face->size = (size_t)(evs_put_large_decimal(face->text, time_ns / FACE_NS) - face->text);
     }
     memcpy(out, face->text, 16);
-    return evs_put_eight_digits(out + face->size, lower);
+    return evs_put_four_digits(out + face->size, (uint32_t)(time_ns - face->base_ns));
 }
 
 static uint8_t *put_padded(uint8_t *out, uint64_t value)
@@ -83,17 +82,23 @@ static inline uint8_t *put_cap(uint8_t *out, uint16_t cap)
 /* The case that must be fast. */
 static void list_plainly(struct evs_buffer *buffer, const struct evs_event *events, size_t count)
 {
-    struct clock_face face = {0};
+    struct clock_face face = {FACE_NS, 1, "1"};
+    uint8_t *out = evs_buffer_room(buffer, 0), *end = out;
 
-    for (const struct evs_event *event = events; event < events + count; event++) {
-        uint8_t *out = evs_buffer_room(buffer, PREFIX_ROOM + evs_event_text_room(event));
-        if (!out)
-            return;
+    for (const struct evs_event *event = events; out && event < events + count; event++) {
+        size_t room = PREFIX_ROOM + evs_event_text_room(event);
+        if (EVS_UNLIKELY((size_t)(end - out) < room)) {
+            buffer->size = (size_t)(out - buffer->data);
+            if (!(out = evs_buffer_room(buffer, room)))
+                return;
+            end = buffer->data + buffer->capacity - 1;
+        }
         out = put_cap(put_time(out, event->time_ns, &face), event->cap);
         out = evs_put_event_text(out, event);
         *out++ = '\n';
-        buffer->size = (size_t)(out - buffer->data);
     }
+    if (out)
+        buffer->size = (size_t)(out - buffer->data);
 }
 
 static uint8_t *put_text(uint8_t *out, const struct evs_event *event,
