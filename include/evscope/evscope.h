@@ -6,5 +6,6 @@
 #include <evscope/event.h>
 #include <evscope/reader.h>
 #include <evscope/status.h>
+#include <evscope/writer.h>
 
 #endif

@@ -7,7 +7,8 @@
 struct evs_compressor {
     const char *suffix;
     void *(*open)(void); /* NULL when out of memory */
-    /* Appends to `out`; `in` is below 4 GB, and `last` ends the stream. False when out of memory. */
+    /* Appends to `out`; `in` is below 4 GB, and `last` ends the stream. False when out of memory.
+     */
     bool (*run)(void *state, struct evs_bytes in, bool last, struct evs_buffer *out);
     void (*close)(void *state);
 };
