@@ -1,0 +1,18 @@
+/* A set of 64-bit ids in bounded memory. Past its bound it holds every id, never too few. */
+#ifndef EVS_EDIT_ID_BITMAP_H
+#define EVS_EDIT_ID_BITMAP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All zero is empty. */
+struct evs_id_bitmap {
+    struct evs_id_page *pages, *recent;
+    bool overflowed; /* also when memory ran out */
+};
+
+void evs_id_bitmap_add(struct evs_id_bitmap *bitmap, uint64_t id);
+bool evs_id_bitmap_has(struct evs_id_bitmap *bitmap, uint64_t id);
+void evs_id_bitmap_free(struct evs_id_bitmap *bitmap);
+
+#endif

@@ -1,0 +1,179 @@
+#include "edit/needs.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+
+#define MOST_LIVE_TASKS 65536 /* the creations of any more are all kept */
+
+/* A task's id is used again and again, so only its latest creation defines it. */
+struct evs_live_task {
+    uint64_t id, created_offset;
+    UT_hash_handle hh;
+};
+
+static void need(struct evs_needs *needs, uint64_t offset)
+{
+    if (offset > 0)
+        evs_id_bitmap_add(&needs->offsets, offset);
+}
+
+static bool note_task(struct evs_needs *needs, const struct evs_event *event, bool chosen)
+{
+    uint64_t id = evs_as_task_delete(event).task; /* all three begin with it */
+    struct evs_live_task *task;
+
+    HASH_FIND(hh, needs->tasks, &id, sizeof id, task);
+    if (task && chosen && event->type != EVS_TASK_CREATE)
+        need(needs, task->created_offset);
+    if (task && event->type != EVS_TASK_MIGRATE) {
+        HASH_DEL(needs->tasks, task);
+        free(task);
+    }
+    if (event->type != EVS_TASK_CREATE || chosen || event->time_ns > needs->window.until_ns)
+        return true;
+    if (HASH_COUNT(needs->tasks) == MOST_LIVE_TASKS) {
+        need(needs, event->offset);
+        return true;
+    }
+
+    task = malloc(sizeof *task);
+    if (!task)
+        return false;
+    *task = (struct evs_live_task){.id = id, .created_offset = event->offset};
+    HASH_ADD(hh, needs->tasks, id, sizeof id, task);
+    if (EVS_HASH_ADDED(task))
+        return true;
+    free(task);
+    return false;
+}
+
+/* A sample means nothing without the events that open and close its census. */
+static void note_sample(struct evs_needs *needs, const struct evs_event *event, bool chosen)
+{
+    switch (event->type) {
+    case EVS_HEAP_PROF_SAMPLE_BEGIN:
+    case EVS_HEAP_BIO_PROF_SAMPLE_BEGIN:
+        needs->census_offset = chosen ? 0 : event->offset;
+        needs->census_is_needed = chosen;
+        break;
+    case EVS_HEAP_PROF_SAMPLE_END:
+        if (chosen)
+            need(needs, needs->census_offset);
+        else if (needs->census_is_needed)
+            need(needs, event->offset);
+        break;
+    case EVS_HEAP_PROF_SAMPLE_COST_CENTRE:
+    case EVS_HEAP_PROF_SAMPLE_STRING:
+        needs->census_is_needed |= chosen;
+        need(needs, chosen ? needs->census_offset : 0);
+        break;
+    case EVS_TICKY_COUNTER_BEGIN_SAMPLE:
+        needs->ticky_offset = chosen ? 0 : event->offset;
+        break;
+    case EVS_TICKY_COUNTER_SAMPLE:
+        need(needs, chosen ? needs->ticky_offset : 0);
+        break;
+    default:
+        break;
+    }
+}
+
+static void need_id(void *state, struct evs_id id)
+{
+    struct evs_needs *needs = state;
+
+    if (id.kind != EVS_ID_TASK && id.kind != EVS_ID_CAP && id.kind != EVS_ID_CAPSET)
+        evs_id_bitmap_add(&needs->ids[id.kind], id.value);
+}
+
+bool evs_needs_note(struct evs_needs *needs, const struct evs_event *event, bool chosen)
+{
+    uint64_t address;
+
+    if (chosen)
+        evs_each_id(event, need_id, needs);
+    if (chosen && evs_sampled_info_table(event, &address))
+        evs_id_bitmap_add(&needs->ids[EVS_ID_ADDRESS], address);
+    /* A counter's definition comes after its samples, and names an info table in turn. */
+    if (event->type == EVS_TICKY_COUNTER_DEF && evs_needs_include(needs, event))
+        evs_each_id(event, need_id, needs);
+    note_sample(needs, event, chosen);
+    if (event->type == EVS_TASK_CREATE || event->type == EVS_TASK_MIGRATE ||
+        event->type == EVS_TASK_DELETE)
+        return note_task(needs, event, chosen);
+    return true;
+}
+
+static bool describes_process(uint16_t type)
+{
+    switch (type) {
+    case EVS_STARTUP:
+    case EVS_VERSION:
+    case EVS_PROGRAM_INVOCATION:
+    case EVS_CAPSET_CREATE:
+    case EVS_CAPSET_ASSIGN_CAP:
+    case EVS_RTS_IDENTIFIER:
+    case EVS_PROGRAM_ARGS:
+    case EVS_PROGRAM_ENV:
+    case EVS_OSPROCESS_PID:
+    case EVS_OSPROCESS_PPID:
+    case EVS_WALL_CLOCK_TIME:
+    case EVS_CAP_CREATE:
+    case EVS_CAP_DISABLE:
+    case EVS_CAP_ENABLE:
+    case EVS_HEAP_INFO_GHC:
+    case EVS_CREATE_MACHINE:
+    case EVS_HEAP_PROF_BEGIN:
+    case EVS_PROF_BEGIN:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool evs_needs_include(struct evs_needs *needs, const struct evs_event *event)
+{
+    struct evs_id_bitmap *ids = needs->ids;
+    bool in_time = event->time_ns <= needs->window.until_ns;
+
+    switch (event->type) {
+    case EVS_THREAD_LABEL:
+        return in_time && evs_id_bitmap_has(&ids[EVS_ID_THREAD], evs_as_thread_label(event).thread);
+    case EVS_HEAP_PROF_COST_CENTRE:
+        return evs_id_bitmap_has(&ids[EVS_ID_COST_CENTRE],
+                                 evs_as_heap_prof_cost_centre(event).cost_centre);
+    case EVS_IPE:
+        return evs_id_bitmap_has(&ids[EVS_ID_ADDRESS], evs_as_ipe(event).info_pointer);
+    case EVS_TICKY_COUNTER_DEF:
+        return evs_id_bitmap_has(&ids[EVS_ID_TICKY_COUNTER],
+                                 evs_as_ticky_counter_def(event).counter);
+    case EVS_INTERN_STRING:
+        return evs_id_bitmap_has(&ids[EVS_ID_STRING], evs_as_intern_string(event).string_id);
+    case EVS_PERF_NAME:
+        return evs_id_bitmap_has(&ids[EVS_ID_PERF], evs_as_perf_name(event).perf_number);
+    case EVS_TASK_CREATE:
+    case EVS_HEAP_PROF_SAMPLE_BEGIN:
+    case EVS_HEAP_BIO_PROF_SAMPLE_BEGIN:
+    case EVS_HEAP_PROF_SAMPLE_END:
+    case EVS_TICKY_COUNTER_BEGIN_SAMPLE:
+        return evs_id_bitmap_has(&needs->offsets, event->offset);
+    default:
+        return in_time && describes_process(event->type);
+    }
+}
+
+void evs_needs_free(struct evs_needs *needs)
+{
+    struct evs_live_task *task = needs->tasks;
+
+    HASH_CLEAR(hh, needs->tasks);
+    while (task) {
+        struct evs_live_task *next = task->hh.next;
+        free(task);
+        task = next;
+    }
+    for (size_t kind = 0; kind < EVS_ID_KINDS; kind++)
+        evs_id_bitmap_free(&needs->ids[kind]);
+    evs_id_bitmap_free(&needs->offsets);
+}

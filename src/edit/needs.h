@@ -1,0 +1,27 @@
+/*
+ * What the chosen events of a cut need from the rest of the log. Definitions can lie anywhere in
+ * the file, so one pass notes every event, and a second asks about those that were not chosen.
+ */
+#ifndef EVS_EDIT_NEEDS_H
+#define EVS_EDIT_NEEDS_H
+
+#include "edit/id_bitmap.h"
+#include "edit/ids.h"
+#include "io/log.h"
+
+/* Start from all zero, and set `window`. */
+struct evs_needs {
+    struct evs_window window;
+    struct evs_id_bitmap ids[EVS_ID_KINDS];
+    struct evs_id_bitmap offsets; /* of single events */
+    struct evs_live_task *tasks;
+    uint64_t census_offset, ticky_offset; /* of the event that opened the present sample */
+    bool census_is_needed;
+};
+
+/* False when out of memory. */
+bool evs_needs_note(struct evs_needs *needs, const struct evs_event *event, bool chosen);
+bool evs_needs_include(struct evs_needs *needs, const struct evs_event *event);
+void evs_needs_free(struct evs_needs *needs);
+
+#endif
