@@ -1,0 +1,288 @@
+/* Adding up. stats_report.c decides what the sums are worth. */
+#include "analysis/stats.h"
+
+#include <stdlib.h>
+
+#include "format/fields.h"
+
+static struct evs_rts_figure exact_if(bool known, uint64_t value)
+{
+    return (struct evs_rts_figure){value, known ? EVS_RTS_EXACT : EVS_RTS_ABSENT};
+}
+
+static void append_row(const struct evs_stats *stats, const struct evs_collection *collection)
+{
+    const struct evs_damage_summary *damage = stats->rows_damage;
+    struct evs_rts_row row = {
+        .allocated_bytes = exact_if(collection->has_allocated, collection->allocated_bytes),
+        .copied_bytes = exact_if(collection->has_statistics, collection->copied_bytes),
+        .live_bytes = exact_if(collection->major, collection->live_bytes),
+        .pause.elapsed_ns = exact_if(collection->has_times, evs_collection_pause_ns(collection)),
+        .clock.elapsed_ns = {collection->end_ns,
+                             collection->has_times ? EVS_RTS_EXACT : EVS_RTS_ESTIMATE},
+        .generation = exact_if(collection->has_statistics, collection->generation),
+    };
+
+    /* Allocation is a difference of sums over capabilities, so it needs all of each. */
+    bool lacks_caps = damage && damage->cut_count > 0 && collection->has_request;
+    if (lacks_caps || stats->lost_gc_events)
+        row.allocated_bytes.certainty = evs_weaker(row.allocated_bytes.certainty, EVS_RTS_ESTIMATE);
+    evs_rts_row(stats->rows, &row);
+}
+
+static void add_major(struct evs_stats *stats, const struct evs_collection *collection)
+{
+    stats->majors++;
+    stats->max_live_bytes = evs_max(stats->max_live_bytes, collection->live_bytes);
+    stats->total_live_bytes += collection->live_bytes;
+    stats->max_major_slop_bytes = evs_max(stats->max_major_slop_bytes, collection->slop_bytes);
+    stats->max_megablocks = evs_max(stats->max_megablocks, collection->megablocks);
+
+    struct evs_stats_pause pause = {collection->start_ns, evs_collection_pause_ns(collection)};
+    for (size_t i = 0; i < EVS_LAST_MAJORS_KEPT; i++) {
+        struct evs_stats_pause other = stats->last_majors[i];
+        if (pause.start_ns > other.start_ns) {
+            stats->last_majors[i] = pause;
+            pause = other;
+        }
+    }
+}
+
+static void on_collection(void *context, const struct evs_collection *collection)
+{
+    struct evs_stats *stats = context;
+
+    stats->saw_collection = true;
+    stats->saw_statistics |= collection->has_statistics;
+    stats->saw_request |= collection->has_request;
+    stats->run.last_collection_ns = evs_max(stats->run.last_collection_ns, collection->end_ns);
+    if (!evs_window_has(stats->window, collection->end_ns))
+        return;
+
+    size_t number = collection->has_statistics ? collection->generation : EVS_MAX_GENERATIONS;
+    struct evs_stats_generation *generation =
+        &stats->generations[evs_min(number, EVS_MAX_GENERATIONS)];
+    generation->collections++;
+    generation->pause_ns += evs_collection_pause_ns(collection);
+    generation->max_pause_ns =
+        evs_max(generation->max_pause_ns, evs_collection_pause_ns(collection));
+    stats->lost_gc_events |= !collection->has_times;
+    stats->copied_bytes += collection->copied_bytes;
+    stats->max_slop_bytes = evs_max(stats->max_slop_bytes, collection->slop_bytes);
+    stats->max_heap_bytes = evs_max(stats->max_heap_bytes, collection->heap_bytes);
+    stats->lacks_balance |= !collection->has_balance;
+    if (collection->parallel) {
+        generation->parallel++;
+        stats->par_copied_bytes += collection->copied_bytes;
+        stats->par_max_bytes += collection->par_max_bytes;
+        stats->par_balanced_bytes += collection->par_balanced_bytes;
+    }
+    if (collection->major)
+        add_major(stats, collection);
+    if (stats->rows)
+        append_row(stats, collection);
+}
+
+static void on_allocation(void *context, const struct evs_allocation *allocation)
+{
+    struct evs_stats *stats = context;
+
+    stats->saw_allocation = true;
+    stats->run.last_allocation_ns = evs_max(stats->run.last_allocation_ns, allocation->time_ns);
+    if (evs_window_has(stats->window, allocation->time_ns))
+        stats->allocated_bytes += allocation->bytes;
+}
+
+static void on_phase(void *context, const struct evs_nonmoving_phase *phase)
+{
+    struct evs_stats *stats = context;
+    uint64_t length_ns = phase->end_ns - phase->start_ns;
+
+    stats->saw_nonmoving = true;
+    if (!evs_window_has(stats->window, phase->end_ns))
+        return;
+    if (phase->kind == EVS_NONMOVING_CYCLE) {
+        stats->concurrent_ns += length_ns;
+        stats->max_concurrent_ns = evs_max(stats->max_concurrent_ns, length_ns);
+    } else if (phase->kind == EVS_NONMOVING_SYNC) {
+        stats->sync_ns += length_ns;
+        stats->max_sync_ns = evs_max(stats->max_sync_ns, length_ns);
+        if (stats->rows)
+            evs_rts_sync_row(stats->rows, length_ns);
+    }
+}
+
+static bool on_spark_counters(struct evs_stats *stats, const struct evs_event *event)
+{
+    static const struct evs_stats_sparks none;
+    struct evs_spark_counters fields = evs_as_spark_counters(event);
+    const uint64_t counters[EVS_SPARK_COUNTERS_KEPT] = {
+        fields.created, fields.converted, fields.overflowed,
+        fields.dud,     fields.collected, fields.fizzled,
+    };
+
+    stats->saw_sparks = true;
+    if (event->cap == EVS_NO_CAP ||
+        (fields.created | fields.converted | fields.overflowed | fields.dud) == 0)
+        return true;
+    while (stats->cap_sparks.count <= event->cap) {
+        if (!EVS_PUSH(&stats->cap_sparks, none))
+            return false;
+    }
+    uint64_t *last = stats->cap_sparks.items[event->cap].counters;
+    for (size_t i = 0; i < EVS_SPARK_COUNTERS_KEPT; i++) {
+        if (counters[i] > last[i] && evs_window_has(stats->window, event->time_ns))
+            stats->sparks[i] += counters[i] - last[i];
+        last[i] = evs_max(last[i], counters[i]);
+    }
+    return true;
+}
+
+static void on_damage(struct evs_stats *stats, const struct evs_event *note)
+{
+    struct evs_damage damage = evs_event_damage(note);
+
+    if (!evs_damage_loses_events(&damage))
+        return;
+    bool anywhere = damage.cause == EVS_DAMAGE_CUT || damage.crosses_block || damage.lost_marker;
+    stats->lost_gc_events |= anywhere || damage.cap != EVS_NO_CAP;
+    stats->lost_global_events |= anywhere || damage.cap == EVS_NO_CAP;
+}
+
+/* Each capability's allocation is posted once more at exit, after the last collection. */
+bool evs_stats_reached_exit(const struct evs_stats *stats)
+{
+    return stats->run.exited || stats->run.last_allocation_ns > stats->run.last_collection_ns;
+}
+
+uint64_t evs_stats_in_window_ns(const struct evs_stats *stats, uint64_t from_ns, uint64_t until_ns)
+{
+    until_ns = evs_min(until_ns, stats->window.until_ns);
+    return until_ns - evs_min(evs_max(from_ns, stats->window.from_ns), until_ns);
+}
+
+static void begin_run(struct evs_stats *stats, uint64_t earlier_last_ns)
+{
+    stats->earlier_runs_ns += evs_stats_in_window_ns(stats, 0, earlier_last_ns);
+    stats->earlier_runs_partial |= !stats->run.started || !evs_stats_reached_exit(stats);
+    memset(&stats->run, 0, sizeof stats->run);
+    stats->cap_sparks.count = 0;
+}
+
+static bool step_rare(struct evs_stats *stats, const struct evs_event *event)
+{
+    uint64_t last_ns = stats->collections.runs.last_ns;
+    uint32_t later_runs = stats->collections.runs.later_runs;
+
+    if (!evs_collections_step(&stats->collections, event))
+        return false;
+    if (stats->collections.runs.later_runs != later_runs)
+        begin_run(stats, last_ns);
+
+    switch (event->type) {
+    case EVS_SPARK_COUNTERS:
+        return on_spark_counters(stats, event);
+    case EVS_TASK_CREATE:
+    case EVS_TASK_DELETE:
+        evs_stats_tasks_step(&stats->tasks, event);
+        break;
+    case EVS_CAP_CREATE:
+        stats->run.started |= evs_as_cap_create(event).capability == 0;
+        break;
+    case EVS_STARTUP:
+        stats->run.started = true;
+        break;
+    case EVS_CAP_DELETE:
+    case EVS_SHUTDOWN:
+        stats->run.exited = true;
+        break;
+    case EVS_HEAP_PROF_BEGIN:
+        stats->saw_census = true;
+        break;
+    case EVS_NOTE_DAMAGE:
+        on_damage(stats, event);
+        break;
+    default:
+        break;
+    }
+    return evs_process_step(&stats->process, event);
+}
+
+static bool step(struct evs_stats *stats, const struct evs_event *event)
+{
+    if (EVS_UNLIKELY(stats->collections.runs.undecided))
+        return step_rare(stats, event);
+
+    switch (event->type) {
+    case EVS_REQUEST_SEQ_GC:
+    case EVS_REQUEST_PAR_GC:
+    case EVS_GC_START:
+    case EVS_GC_END:
+    case EVS_GC_STATS_GHC:
+    case EVS_HEAP_ALLOCATED:
+    case EVS_HEAP_SIZE:
+        return evs_collections_step(&stats->collections, event);
+    case EVS_SPARK_COUNTERS:
+        return on_spark_counters(stats, event);
+    default:
+        return step_rare(stats, event);
+    }
+}
+
+enum evs_status evs_stats_step(void *stats, const struct evs_batch *batch, struct evs_error *error)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!step(stats, &batch->events[i]))
+            return evs_out_of_memory(error);
+    }
+    return EVS_OK;
+}
+
+void evs_stats_init(struct evs_stats *stats, struct evs_window window, bool file_order)
+{
+    *stats = (struct evs_stats){
+        .window = window,
+        .collections.file_order = file_order,
+        .collections.observer = {.collection = on_collection,
+                                 .allocation = on_allocation,
+                                 .phase = on_phase,
+                                 .context = stats},
+    };
+}
+
+void evs_stats_want(const struct evs_stats *stats, struct evs_types *types)
+{
+    static const uint16_t wanted[] = {EVS_SPARK_COUNTERS, EVS_TASK_CREATE, EVS_TASK_DELETE,
+                                      EVS_SHUTDOWN, EVS_HEAP_PROF_BEGIN};
+    bool wants_sync = evs_types_have(types, EVS_GC_GLOBAL_SYNC);
+
+    evs_collections_want(&stats->collections, types);
+    types->has[EVS_GC_GLOBAL_SYNC] = wants_sync; /* no figure needs its time */
+    evs_process_want(types, stats->collections.file_order);
+    for (size_t i = 0; i < EVS_COUNT_OF(wanted); i++)
+        evs_types_add(types, wanted[i]);
+}
+
+void evs_stats_finish(struct evs_stats *stats, const struct evs_log_facts *facts)
+{
+    evs_collections_finish(&stats->collections);
+    evs_stats_so_far(stats, facts);
+}
+
+enum evs_status evs_stats_run(struct evs_stats *stats, struct evs_log *log, struct evs_error *error)
+{
+    struct evs_query query = {.order = EVS_FILE_ORDER};
+
+    evs_stats_want(stats, &query.types);
+    enum evs_status status = evs_log_fold(log, &query, evs_stats_step, stats, error);
+    if (status == EVS_OK)
+        evs_stats_finish(stats, evs_log_facts(log));
+    return status;
+}
+
+void evs_stats_free(struct evs_stats *stats)
+{
+    evs_collections_free(&stats->collections);
+    evs_process_free(&stats->process);
+    free(stats->cap_sparks.items);
+}

@@ -1,0 +1,229 @@
+/* From the sums of stats.c to the runtime's figures, each with how far it can be trusted. */
+#include "analysis/stats.h"
+
+#define DEFAULT_MEGABLOCK_BYTES (1U << 20)
+
+struct trust {
+    enum evs_certainty counts;  /* of collections, and their pauses */
+    enum evs_certainty bytes;   /* summed or maximised over collections */
+    enum evs_certainty running; /* totals that the runtime keeps, so that only the last matters */
+};
+
+static struct evs_rts_figure figure(enum evs_certainty certainty, uint64_t value)
+{
+    return (struct evs_rts_figure){certainty == EVS_RTS_ABSENT ? 0 : value, certainty};
+}
+
+static struct evs_rts_figure estimate(uint64_t value)
+{
+    return figure(EVS_RTS_ESTIMATE, value);
+}
+
+static enum evs_certainty only_if(bool known, enum evs_certainty certainty)
+{
+    return known ? certainty : EVS_RTS_ABSENT;
+}
+
+static void find_caveats(struct evs_stats *stats, const struct evs_log_facts *facts)
+{
+    const struct evs_runs *runs = &stats->collections.runs;
+    bool *caveats = stats->caveats;
+    bool has_gc = stats->saw_collection || stats->saw_allocation || stats->process.has_heap;
+    bool lost = stats->lost_gc_events || facts->damage.cut_count > 0;
+    bool partial = runs->restarts > 0 || stats->earlier_runs_partial ||
+                   (!stats->run.started && !stats->lost_global_events) ||
+                   !evs_stats_reached_exit(stats);
+
+    caveats[EVS_STATS_NO_GC_EVENTS] = !has_gc;
+    caveats[EVS_STATS_SEVERAL_RUNS] = runs->later_runs > 0;
+    caveats[EVS_STATS_SLOP_WRAPPED] = stats->max_major_slop_bytes > INT64_MAX;
+    caveats[EVS_STATS_OLD_GHC] = stats->saw_collection && !stats->saw_statistics;
+    caveats[EVS_STATS_LOST_EVENTS] = has_gc && lost;
+    caveats[EVS_STATS_PART_OF_RUN] = has_gc && partial && !lost && !caveats[EVS_STATS_OLD_GHC];
+    caveats[EVS_STATS_CENSUS_IN_GC] = has_gc && stats->process.profiled && stats->saw_census;
+    caveats[EVS_STATS_WINDOW] = stats->window.from_ns > 0 || stats->window.until_ns < UINT64_MAX;
+}
+
+static struct trust find_trust(const struct evs_stats *stats)
+{
+    const bool *caveats = stats->caveats;
+    bool lost = caveats[EVS_STATS_LOST_EVENTS];
+    struct trust trust = {
+        .counts = lost || caveats[EVS_STATS_PART_OF_RUN] ? EVS_RTS_LOWER_BOUND : EVS_RTS_EXACT,
+        .running = lost || stats->earlier_runs_partial || !evs_stats_reached_exit(stats)
+                       ? EVS_RTS_LOWER_BOUND
+                       : EVS_RTS_EXACT,
+    };
+
+    if (caveats[EVS_STATS_WINDOW]) /* they are posted at collections, not at the window's ends */
+        trust.running = EVS_RTS_ESTIMATE;
+    trust.counts = only_if(!caveats[EVS_STATS_NO_GC_EVENTS], trust.counts);
+    trust.bytes = only_if(!caveats[EVS_STATS_OLD_GHC], trust.counts);
+    return trust;
+}
+
+static void fill_heap(const struct evs_stats *stats, struct trust trust,
+                      struct evs_rts_report *report)
+{
+    const struct evs_process *process = &stats->process;
+    bool slop_of_all = process->ghc_version > 0 && process->ghc_version < 800;
+    uint64_t megablock_bytes =
+        process->has_heap ? process->heap.megablock_bytes : DEFAULT_MEGABLOCK_BYTES;
+    /* MEM_RETURN counts the megablocks before it returns any, and HEAP_SIZE after. */
+    uint64_t memory_bytes = evs_max(stats->max_heap_bytes,
+                                    stats->max_megablocks * evs_min(megablock_bytes, UINT32_MAX));
+
+    report->allocated_bytes =
+        figure(only_if(stats->saw_allocation, trust.running), stats->allocated_bytes);
+    report->copied_bytes = figure(trust.bytes, stats->copied_bytes);
+    report->major_collections = figure(trust.bytes, stats->majors);
+    report->max_live_bytes = figure(only_if(stats->majors > 0, trust.bytes), stats->max_live_bytes);
+    report->cumulative_live_bytes =
+        figure(only_if(stats->majors > 0, trust.bytes), stats->total_live_bytes);
+    report->max_slop_bytes =
+        figure(only_if(slop_of_all || stats->majors > 0, trust.bytes),
+               slop_of_all ? stats->max_slop_bytes : stats->max_major_slop_bytes);
+    report->max_memory_bytes = figure(only_if(memory_bytes > 0, EVS_RTS_LOWER_BOUND), memory_bytes);
+    report->par_copied_bytes = figure(trust.bytes, stats->par_copied_bytes);
+    report->par_max_copied_bytes = figure(trust.bytes, stats->par_max_bytes);
+    report->par_balanced_copied_bytes =
+        figure(only_if(!stats->lacks_balance, trust.bytes), stats->par_balanced_bytes);
+}
+
+static struct evs_rts_generation generation_of(const struct evs_stats_generation *sums,
+                                               enum evs_certainty certainty)
+{
+    return (struct evs_rts_generation){
+        .collections = figure(certainty, sums->collections),
+        .parallel_collections = figure(certainty, sums->parallel),
+        .max_pause_ns = figure(certainty, sums->max_pause_ns),
+        .time.elapsed_ns = figure(certainty, sums->pause_ns),
+    };
+}
+
+static void fill_generations(const struct evs_stats *stats, struct trust trust,
+                             struct evs_rts_report *report)
+{
+    const struct evs_stats_generation *unknown = &stats->generations[EVS_MAX_GENERATIONS];
+    uint64_t pause_ns = unknown->pause_ns;
+
+    report->generation_count = evs_min(stats->process.heap.generations, EVS_MAX_GENERATIONS);
+    for (uint32_t i = 0; i < EVS_MAX_GENERATIONS; i++) {
+        if (stats->generations[i].collections > 0)
+            report->generation_count = evs_max(report->generation_count, i + 1);
+        report->generations[i] = generation_of(&stats->generations[i], trust.counts);
+        pause_ns += stats->generations[i].pause_ns;
+    }
+    /* Before GHC 7.6, the leader of a collection is inferred, and its stamps are not the report's. */
+    if (stats->caveats[EVS_STATS_OLD_GHC])
+        trust.counts = EVS_RTS_ESTIMATE;
+    report->unknown_generation = generation_of(unknown, trust.counts);
+    report->gc.elapsed_ns =
+        stats->caveats[EVS_STATS_CENSUS_IN_GC] ? estimate(pause_ns) : figure(trust.counts, pause_ns);
+}
+
+static void fill_parallelism(const struct evs_stats *stats, const struct evs_log_facts *facts,
+                             struct trust trust, struct evs_rts_report *report)
+{
+    const struct evs_stats_tasks *tasks = &stats->tasks;
+    struct evs_rts_figure *sparks[EVS_SPARK_COUNTERS_KEPT] = {
+        &report->sparks.created, &report->sparks.converted, &report->sparks.overflowed,
+        &report->sparks.dud,     &report->sparks.collected, &report->sparks.fizzled,
+    };
+
+    for (size_t i = 0; i < EVS_SPARK_COUNTERS_KEPT; i++)
+        *sparks[i] = figure(only_if(stats->saw_sparks, trust.running), stats->sparks[i]);
+    if (stats->process.started && !stats->caveats[EVS_STATS_SEVERAL_RUNS])
+        report->capabilities = evs_rts_exact(evs_max(stats->process.caps, facts->tally.caps));
+    else if (facts->tally.caps > 0)
+        report->capabilities = figure(EVS_RTS_LOWER_BOUND, facts->tally.caps);
+
+    /* No event tells a bound task from a worker, so only the main task is taken to be bound. */
+    uint64_t bound = evs_min(stats->collections.runs.later_runs + 1ULL, tasks->created);
+    if (bound > 0) {
+        report->bound_tasks = estimate(bound);
+        report->workers = estimate(tasks->created - bound);
+        report->peak_workers = estimate(evs_min(tasks->peak_alive - 1, tasks->created - bound));
+    }
+}
+
+static void fill_nonmoving(const struct evs_stats *stats, struct evs_rts_report *report)
+{
+    report->sync_ns = estimate(stats->sync_ns);
+    report->max_sync_ns = estimate(stats->max_sync_ns);
+    report->concurrent.elapsed_ns = estimate(stats->concurrent_ns);
+    report->max_concurrent_ns = estimate(stats->max_concurrent_ns);
+}
+
+static uint64_t minus(uint64_t a, uint64_t b)
+{
+    return a - evs_min(a, b);
+}
+
+static void fill_init_and_exit(const struct evs_stats *stats, uint64_t last_ns,
+                               struct evs_rts_report *report)
+{
+    /* Without task events: the heap is set up late in start-up, and exit collects it. */
+    uint64_t init_end_ns = stats->process.heap.time_ns;
+    uint64_t exit_start_ns = stats->last_majors[0].start_ns, exit_gc_ns = 0;
+    bool exited = evs_stats_reached_exit(stats);
+    bool has_tasks = stats->run.started && exited &&
+                     evs_stats_tasks_phases(&stats->tasks, report->threaded, &init_end_ns,
+                                            &exit_start_ns);
+
+    if (has_tasks || (stats->run.started && stats->process.has_heap))
+        report->init.elapsed_ns = estimate(evs_stats_in_window_ns(stats, 0, init_end_ns));
+    if (!has_tasks && (!exited || stats->majors == 0 || stats->window.until_ns < last_ns))
+        return;
+    for (size_t i = 0; i < EVS_LAST_MAJORS_KEPT; i++) {
+        if (stats->last_majors[i].start_ns >= exit_start_ns)
+            exit_gc_ns += stats->last_majors[i].pause_ns;
+    }
+    report->exit.elapsed_ns =
+        estimate(minus(evs_stats_in_window_ns(stats, exit_start_ns, last_ns), exit_gc_ns));
+}
+
+static void fill_phases(const struct evs_stats *stats, const struct evs_log_facts *facts,
+                        struct evs_rts_report *report)
+{
+    uint64_t total_ns;
+
+    if (facts->tally.count == 0)
+        return;
+    if (stats->caveats[EVS_STATS_SEVERAL_RUNS]) {
+        total_ns = stats->earlier_runs_ns +
+                   evs_stats_in_window_ns(stats, 0, stats->collections.runs.last_ns);
+    } else {
+        uint64_t first_ns = stats->run.started ? 0 : facts->tally.first_ns;
+        total_ns = evs_stats_in_window_ns(stats, first_ns, facts->tally.last_ns);
+        fill_init_and_exit(stats, facts->tally.last_ns, report);
+    }
+    report->total.elapsed_ns =
+        figure(facts->damage.cut_count > 0 ? EVS_RTS_LOWER_BOUND : EVS_RTS_ESTIMATE, total_ns);
+    if (report->gc.elapsed_ns.certainty != EVS_RTS_ABSENT)
+        report->mutator.elapsed_ns =
+            estimate(minus(minus(total_ns, report->gc.elapsed_ns.value),
+                           report->init.elapsed_ns.value + report->exit.elapsed_ns.value));
+}
+
+void evs_stats_so_far(struct evs_stats *stats, const struct evs_log_facts *facts)
+{
+    const struct evs_process *process = &stats->process;
+    struct evs_rts_report *report = &stats->report;
+
+    find_caveats(stats, facts);
+    struct trust trust = find_trust(stats);
+    *report = (struct evs_rts_report){
+        .threaded =
+            process->threaded || stats->saw_request || stats->saw_sparks || facts->tally.caps > 1,
+        .profiled = process->profiled,
+        .nonmoving = stats->saw_nonmoving,
+        .lost_in_mb = process->ghc_version > 0 && process->ghc_version < 906,
+    };
+    fill_heap(stats, trust, report);
+    fill_generations(stats, trust, report);
+    fill_parallelism(stats, facts, trust, report);
+    if (report->nonmoving)
+        fill_nonmoving(stats, report);
+    fill_phases(stats, facts, report);
+}
