@@ -119,9 +119,10 @@ static void add_run(struct evs_result *result, const struct evs_process *process
     evs_add_figure(group, "parent_pid", NULL, EVS_UNIT_ID, number_if_any(process->parent_pid));
     evs_add_figure(group, "start_time", "Started", EVS_UNIT_NONE,
                    start_time(result, process, first_ns));
-    evs_add_figure(group, "duration_ns", "Duration", EVS_UNIT_NS,
-                   evs_if(timed, evs_of_quality(facts->damage.cut_count ? EVS_LOWER_BOUND : EVS_EXACT,
-                                                evs_uint(tally->last_ns - first_ns))));
+    evs_add_figure(
+        group, "duration_ns", "Duration", EVS_UNIT_NS,
+        evs_if(timed, evs_of_quality(facts->damage.cut_count ? EVS_LOWER_BOUND : EVS_EXACT,
+                                     evs_uint(tally->last_ns - first_ns))));
     evs_add_figure(group, "capabilities", "Capabilities", EVS_UNIT_COUNT,
                    evs_of_quality(process->started ? EVS_EXACT : EVS_LOWER_BOUND,
                                   number_if_any(evs_max(process->caps, tally->caps))));
@@ -170,12 +171,9 @@ static void add_types(struct evs_result *result, const struct evs_inventory *inv
                       uint64_t log_bytes, size_t top)
 {
     static const struct evs_column columns[] = {
-        {"type", "Type", EVS_UNIT_NONE, 0},
-        {"id", "Id", EVS_UNIT_ID, 0},
-        {"class", "Class", EVS_UNIT_NONE, 0},
-        {"events", "Events", EVS_UNIT_COUNT, 0},
-        {"bytes", "Size", EVS_UNIT_BYTES, 0},
-        {"share", "Share", EVS_UNIT_SHARE, EVS_COLUMN_BAR},
+        {"type", "Type", EVS_UNIT_NONE, 0},      {"id", "Id", EVS_UNIT_ID, 0},
+        {"class", "Class", EVS_UNIT_NONE, 0},    {"events", "Events", EVS_UNIT_COUNT, 0},
+        {"bytes", "Size", EVS_UNIT_BYTES, 0},    {"share", "Share", EVS_UNIT_SHARE, EVS_COLUMN_BAR},
         {"description", NULL, EVS_UNIT_NONE, 0},
     };
     struct evs_table *table = EVS_ADD_TABLE(result, "types", "Events by type", columns);
@@ -189,7 +187,8 @@ static void add_types(struct evs_result *result, const struct evs_inventory *inv
     }
     if (rows.count > 0)
         qsort(rows.items, rows.count, sizeof *rows.items, larger_first);
-    for (size_t i = 0, shown = evs_table_cut(table, rows.count, top); i < shown && rows.items; i++) {
+    for (size_t i = 0, shown = evs_table_cut(table, rows.count, top); i < shown && rows.items;
+         i++) {
         const struct evs_type_count *row = &rows.items[i];
         const struct evs_spec *spec = row->decl->spec;
         EVS_ADD_ROW(table, evs_string(spec ? spec->name : "unknown"), evs_uint(row->decl->id),

@@ -114,12 +114,13 @@ static void fill_generations(const struct evs_stats *stats, struct trust trust,
         report->generations[i] = generation_of(&stats->generations[i], trust.counts);
         pause_ns += stats->generations[i].pause_ns;
     }
-    /* Before GHC 7.6, the leader of a collection is inferred, and its stamps are not the report's. */
+    /* Before GHC 7.6, the leader of a collection is inferred, and its stamps are not the report's.
+     */
     if (stats->caveats[EVS_STATS_OLD_GHC])
         trust.counts = EVS_RTS_ESTIMATE;
     report->unknown_generation = generation_of(unknown, trust.counts);
-    report->gc.elapsed_ns =
-        stats->caveats[EVS_STATS_CENSUS_IN_GC] ? estimate(pause_ns) : figure(trust.counts, pause_ns);
+    report->gc.elapsed_ns = stats->caveats[EVS_STATS_CENSUS_IN_GC] ? estimate(pause_ns)
+                                                                   : figure(trust.counts, pause_ns);
 }
 
 static void fill_parallelism(const struct evs_stats *stats, const struct evs_log_facts *facts,
@@ -167,9 +168,9 @@ static void fill_init_and_exit(const struct evs_stats *stats, uint64_t last_ns,
     uint64_t init_end_ns = stats->process.heap.time_ns;
     uint64_t exit_start_ns = stats->last_majors[0].start_ns, exit_gc_ns = 0;
     bool exited = evs_stats_reached_exit(stats);
-    bool has_tasks = stats->run.started && exited &&
-                     evs_stats_tasks_phases(&stats->tasks, report->threaded, &init_end_ns,
-                                            &exit_start_ns);
+    bool has_tasks =
+        stats->run.started && exited &&
+        evs_stats_tasks_phases(&stats->tasks, report->threaded, &init_end_ns, &exit_start_ns);
 
     if (has_tasks || (stats->run.started && stats->process.has_heap))
         report->init.elapsed_ns = estimate(evs_stats_in_window_ns(stats, 0, init_end_ns));

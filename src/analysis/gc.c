@@ -1,0 +1,216 @@
+#include "analysis/gc.h"
+
+#include <stdlib.h>
+
+#define SHORTEST_UTILISATION_NS 1000000
+
+static const uint64_t bins_from_ns[EVS_GC_BINS] = {
+    0,        10000,     30000,     100000,     300000,     1000000,     3000000,     10000000,
+    30000000, 100000000, 300000000, 1000000000, 3000000000, 10000000000, 30000000000, 100000000000,
+};
+
+uint64_t evs_gc_bin_from_ns(size_t bin)
+{
+    return bins_from_ns[bin];
+}
+
+static size_t bin_of(uint64_t pause_ns)
+{
+    size_t bin = 0;
+
+    while (bin + 1 < EVS_GC_BINS && pause_ns >= bins_from_ns[bin + 1])
+        bin++;
+    return bin;
+}
+
+static int worse_first(const void *left, const void *right)
+{
+    const struct evs_gc_ranked *a = left, *b = right;
+
+    if (a->key_ns != b->key_ns)
+        return a->key_ns > b->key_ns ? -1 : 1;
+    return (a->collection.offset > b->collection.offset) -
+           (a->collection.offset < b->collection.offset);
+}
+
+static void trim(struct evs_gc_ranking *ranking, size_t top)
+{
+    if (ranking->rows.count > 0)
+        qsort(ranking->rows.items, ranking->rows.count, sizeof *ranking->rows.items, worse_first);
+    if (top > 0 && ranking->rows.count > top) {
+        ranking->rows.count = top;
+        ranking->threshold_ns = ranking->rows.items[top - 1].key_ns;
+    }
+}
+
+/* A thread that stopped early in the wait did not cause it: then an OS thread was slow to wake. */
+static bool has_straggler(const struct evs_gc *gc, const struct evs_collection *collection)
+{
+    uint64_t until_ns = gc->straggler.until_ns;
+
+    return until_ns > collection->request_ns && until_ns <= collection->start_ns &&
+           until_ns - collection->request_ns >= collection->start_ns - until_ns;
+}
+
+static void rank(struct evs_gc *gc, struct evs_gc_ranking *ranking, uint64_t key_ns,
+                 const struct evs_collection *collection)
+{
+    if (key_ns < ranking->threshold_ns)
+        return;
+
+    struct evs_gc_ranked row = {key_ns, *collection, has_straggler(gc, collection), gc->straggler};
+    gc->failed |= !EVS_PUSH(&ranking->rows, row);
+    if (gc->top > 0 && ranking->rows.count / 2 > gc->top)
+        trim(ranking, gc->top);
+}
+
+static void add_stop(struct evs_gc *gc, uint64_t from_ns, uint64_t until_ns)
+{
+    gc->failed |= !evs_histogram_add(&gc->stops, until_ns - from_ns);
+    from_ns = evs_min(evs_max(from_ns, gc->model->window.from_ns), until_ns);
+    for (size_t i = 0; i < EVS_GC_UTILISATIONS; i++)
+        gc->failed |= !evs_utilisation_add(&gc->utilisations[i], from_ns, until_ns);
+}
+
+static void add_times(struct evs_gc *gc, struct evs_gc_generation *generation,
+                      const struct evs_collection *collection)
+{
+    uint64_t pause_ns = evs_collection_pause_ns(collection);
+    uint64_t sync_ns = evs_collection_sync_ns(collection);
+
+    gc->failed |= !evs_histogram_add(&generation->pauses, pause_ns);
+    generation->bins[bin_of(pause_ns)]++;
+    rank(gc, &gc->worst_pauses, pause_ns, collection);
+    add_stop(gc, collection->request_ns, collection->end_ns);
+    if (collection->has_request) {
+        gc->failed |= !evs_histogram_add(&gc->syncs, sync_ns);
+        gc->straggled_ns += has_straggler(gc, collection) ? sync_ns : 0;
+        rank(gc, &gc->worst_syncs, sync_ns, collection);
+    }
+}
+
+static void on_collection(void *context, const struct evs_collection *collection)
+{
+    struct evs_gc *gc = context;
+    size_t number = collection->has_statistics ? collection->generation : EVS_MAX_GENERATIONS;
+    struct evs_gc_generation *generation = &gc->generations[evs_min(number, EVS_MAX_GENERATIONS)];
+
+    gc->collections++;
+    gc->major_collections += collection->major;
+    generation->collections++;
+    generation->parallel += collection->parallel;
+    generation->copied_bytes += collection->copied_bytes;
+    if (collection->has_times)
+        add_times(gc, generation, collection);
+    gc->lost_events |= !collection->has_times;
+    evs_gc_timeline_add(&gc->timeline, collection, gc->unplaced_bytes);
+    gc->unplaced_bytes = 0;
+}
+
+static void on_allocation(void *context, const struct evs_allocation *allocation)
+{
+    struct evs_gc *gc = context;
+    const struct evs_process *process = &gc->model->process;
+
+    gc->has_allocation = true;
+    if (allocation->first && (!process->started || process->runs.restarts > 0)) {
+        gc->allocation_is_exact = false; /* most of it is from before the log */
+        return;
+    }
+    gc->allocated_bytes += allocation->bytes;
+    gc->unplaced_bytes += allocation->bytes;
+}
+
+static void on_cap_interval(void *context, const struct evs_cap_interval *interval)
+{
+    struct evs_gc_straggler *straggler = &((struct evs_gc *)context)->straggler;
+
+    if (!interval->thread || interval->gc_ns == 0)
+        return;
+
+    struct evs_bytes label = evs_label_text(interval->thread->label);
+    straggler->from_ns = interval->from_ns;
+    straggler->until_ns = interval->until_ns;
+    straggler->thread = interval->thread->id;
+    straggler->cap = interval->cap;
+    straggler->label_size = evs_min(label.size, EVS_GC_LABEL_BYTES);
+    memcpy(straggler->label, label.data, straggler->label_size);
+}
+
+static void on_phase(void *context, const struct evs_nonmoving_phase *phase)
+{
+    struct evs_gc *gc = context;
+
+    gc->failed |= !evs_histogram_add(&gc->phases[phase->kind], phase->end_ns - phase->start_ns);
+    if (phase->kind == EVS_NONMOVING_SYNC)
+        add_stop(gc, phase->start_ns, phase->end_ns);
+}
+
+static void on_census(void *context, const struct evs_nonmoving_census *row)
+{
+    struct evs_gc_census *census = &((struct evs_gc *)context)->census;
+
+    if (row->first)
+        census->count = 0;
+    if (census->count < EVS_MAX_CENSUS_SIZES)
+        census->sizes[census->count++] = *row;
+}
+
+static void on_period(void *context, const struct evs_period *period)
+{
+    struct evs_gc *gc = context;
+
+    gc->elapsed_ns += period->until_ns - period->from_ns;
+    gc->longest_period_ns = evs_max(gc->longest_period_ns, period->until_ns - period->from_ns);
+}
+
+void evs_gc_observe(struct evs_gc *gc, struct evs_model *model, size_t top)
+{
+    struct evs_observer observer = {
+        .context = gc,
+        .collection = on_collection,
+        .allocation = on_allocation,
+        .cap_interval = on_cap_interval,
+        .nonmoving_phase = on_phase,
+        .nonmoving_census = on_census,
+        .period = on_period,
+        .needs_process = true,
+    };
+    uint64_t length_ns = SHORTEST_UTILISATION_NS;
+
+    *gc = (struct evs_gc){.model = model, .top = top, .allocation_is_exact = true};
+    for (size_t i = 0; i < EVS_GC_UTILISATIONS; i++, length_ns *= 10)
+        gc->utilisations[i].length_ns = length_ns;
+    evs_model_observe(model, &observer);
+}
+
+enum evs_status evs_gc_finish(struct evs_gc *gc, struct evs_error *error)
+{
+    const struct evs_model *model = gc->model;
+
+    trim(&gc->worst_pauses, gc->top);
+    trim(&gc->worst_syncs, gc->top);
+    evs_histogram_free(&gc->pauses);
+    for (size_t i = 0; i <= EVS_MAX_GENERATIONS; i++)
+        gc->failed |= !evs_histogram_merge(&gc->pauses, &gc->generations[i].pauses);
+    gc->has_gc_events = gc->collections > 0 || model->seen.gc || model->process.has_heap;
+    gc->has_scheduler = model->seen.scheduler;
+    gc->lost_events |= model->lacks_blocks;
+    gc->allocation_is_exact &= model->window.from_ns == 0 && model->window.until_ns == UINT64_MAX;
+    return gc->failed ? evs_out_of_memory(error) : EVS_OK;
+}
+
+void evs_gc_free(struct evs_gc *gc)
+{
+    evs_histogram_free(&gc->pauses);
+    evs_histogram_free(&gc->syncs);
+    evs_histogram_free(&gc->stops);
+    for (size_t i = 0; i <= EVS_MAX_GENERATIONS; i++)
+        evs_histogram_free(&gc->generations[i].pauses);
+    for (size_t i = 0; i < EVS_NONMOVING_KINDS; i++)
+        evs_histogram_free(&gc->phases[i]);
+    for (size_t i = 0; i < EVS_GC_UTILISATIONS; i++)
+        evs_utilisation_free(&gc->utilisations[i]);
+    free(gc->worst_pauses.rows.items);
+    free(gc->worst_syncs.rows.items);
+}

@@ -1,0 +1,97 @@
+/*
+ * Pauses, the waits before them, and the heap between them. An observer of the model:
+ *
+ *     evs_gc_observe(&gc, &model, top);
+ *     status = evs_model_run(&model, log, error);
+ *     if (status == EVS_OK)
+ *         status = evs_gc_finish(&gc, error);
+ *     ... evs_histogram_percentile(&gc.pauses, 99), or evs_gc_result() ...
+ *     evs_gc_free(&gc);
+ *
+ * A pause is the runtime's: from the leader's start to its end. A sync is the wait before that,
+ * from the request until every capability has stopped. A stop is both, or a non-moving sync.
+ */
+#ifndef EVS_ANALYSIS_GC_H
+#define EVS_ANALYSIS_GC_H
+
+#include "analysis/gc_timeline.h"
+#include "analysis/histogram.h"
+#include "analysis/utilisation.h"
+#include "format/rts_report.h"
+#include "model/model.h"
+
+#define EVS_GC_BINS 16          /* of pauses; see evs_gc_bin_from_ns() */
+#define EVS_GC_UTILISATIONS 5   /* over 1 ms, 10 ms, and so on */
+#define EVS_GC_LABEL_BYTES 64   /* of a thread's label; the rest is cut */
+#define EVS_MAX_CENSUS_SIZES 64 /* block sizes in one non-moving census; GHC has 23 */
+
+/* The last thread to stop for a collection. */
+struct evs_gc_straggler {
+    uint64_t from_ns, until_ns; /* it ran without a break */
+    uint32_t thread;
+    uint16_t cap;
+    uint8_t label_size, label[EVS_GC_LABEL_BYTES];
+};
+
+struct evs_gc_ranked {
+    uint64_t key_ns;
+    struct evs_collection collection;
+    bool has_straggler; /* a thread ran on for at least half of the sync */
+    struct evs_gc_straggler straggler;
+};
+
+/* Worst first, after evs_gc_finish(). */
+struct evs_gc_ranking {
+    EVS_ARRAY(struct evs_gc_ranked) rows;
+    uint64_t threshold_ns;
+};
+
+struct evs_gc_generation {
+    struct evs_histogram pauses;
+    uint64_t collections, parallel, copied_bytes, bins[EVS_GC_BINS];
+};
+
+struct evs_gc_census {
+    struct evs_nonmoving_census sizes[EVS_MAX_CENSUS_SIZES];
+    size_t count;
+};
+
+/* It must stay where it is while the model runs. */
+struct evs_gc {
+    uint64_t elapsed_ns, longest_period_ns;
+    uint64_t collections, major_collections, allocated_bytes;
+    struct evs_histogram pauses, syncs, stops;
+    struct evs_gc_generation generations[EVS_MAX_GENERATIONS + 1]; /* the last is unknown */
+    struct evs_gc_ranking worst_pauses, worst_syncs;
+    uint64_t straggled_ns; /* the total of the syncs that have a straggler */
+    struct evs_utilisation utilisations[EVS_GC_UTILISATIONS];
+    struct evs_gc_timeline timeline;
+    struct evs_histogram phases[EVS_NONMOVING_KINDS];
+    struct evs_gc_census census; /* the last */
+    bool has_gc_events;          /* anywhere, if the window has none */
+    bool has_allocation, allocation_is_exact, has_scheduler, lost_events;
+
+    /* The rest is the analysis's own. */
+    const struct evs_model *model;
+    size_t top;
+    struct evs_gc_straggler straggler;
+    uint64_t unplaced_bytes; /* allocated since the last collection */
+    bool failed;
+};
+
+/* Initialises `gc`. `top` rows of each ranking are kept; 0 keeps all. */
+void evs_gc_observe(struct evs_gc *gc, struct evs_model *model, size_t top);
+/* After the model's run, and before it is freed. */
+enum evs_status evs_gc_finish(struct evs_gc *gc, struct evs_error *error);
+void evs_gc_free(struct evs_gc *gc);
+
+/* 0, 10 us, 30 us, 100 us, and so on. */
+uint64_t evs_gc_bin_from_ns(size_t bin);
+
+struct evs_result;
+void evs_gc_result(const struct evs_gc *gc, struct evs_result *result);
+/* Parts of that result. */
+void evs_gc_heap_result(const struct evs_gc *gc, struct evs_result *result);
+void evs_gc_nonmoving_result(const struct evs_gc *gc, struct evs_result *result);
+
+#endif
