@@ -30,13 +30,13 @@ struct evs_ticky_totals {
 struct evs_ticky_closure {
     const char *name;           /**< "Main.fib (fun)" */
     const char *argument_kinds; /**< A letter per argument, as GHC's. May be NULL. */
-    uint16_t arity;
     uint64_t info_pointer; /**< Joins it to an IPE event, or 0. */
     const char *json;      /**< May be NULL. */
+    uint16_t arity;
 
+    bool registered;
     struct evs_ticky_totals totals, sampled;
     struct evs_ticky_closure *next;
-    bool registered;
 };
 
 /** GHC's name for a counter; static. NULL if there is no such counter. */
@@ -77,7 +77,7 @@ static inline struct evs_ticky_totals *evs_ticky_totals_of(struct evs_cap *cap,
 #ifdef EVS_TICKY
 #define EVS_IF_TICKY(action) ((void)(action))
 #else
-#define EVS_IF_TICKY(action) ((void)sizeof((action), 0)) /* still checks names and types */
+#define EVS_IF_TICKY(action) (0 ? (void)(action) : (void)0) /* still checks names and types */
 #endif
 
 #define EVS_TICK_CLOSURE(cap, closure, total, amount)                                              \

@@ -3,7 +3,6 @@ file(GLOB runtime_sources CONFIGURE_DEPENDS *.c ../format/rts_*.c)
 foreach(shared base/buffer base/bytes base/error format/encode format/schema)
   list(APPEND runtime_sources ${PROJECT_SOURCE_DIR}/src/${shared}.c)
 endforeach()
-set(runtime_sources ${runtime_sources} PARENT_SCOPE)
 
 add_library(evscope_runtime_objects OBJECT ${runtime_sources})
 target_include_directories(evscope_runtime_objects PRIVATE ../../include ..)

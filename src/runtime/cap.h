@@ -11,6 +11,11 @@ struct evs_slot {
     uint64_t time_ns;
 };
 
+static inline struct evs_bytes evs_rt_text(const char *text)
+{
+    return evs_bytes_of(text ? text : "");
+}
+
 struct evs_slot evs_rt_cap_reserve_slowly(struct evs_cap *cap, uint16_t type, size_t payload_bytes);
 
 static EVS_ALWAYS_INLINE bool evs_cap_has_room(const struct evs_cap *cap, size_t payload_bytes)

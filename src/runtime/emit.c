@@ -1,11 +1,6 @@
 /* The bodies of the typed calls: each fills its event's struct and hands that to the encoder. */
 #include "runtime/cap.h"
 
-static struct evs_bytes text_of(const char *text)
-{
-    return evs_bytes_of(text ? text : "");
-}
-
 static struct evs_stack stack_of(const uint32_t *frames, size_t depth, uint8_t *room)
 {
     depth = evs_min(depth, EVS_MAX_STACK_DEPTH);
@@ -16,8 +11,8 @@ static struct evs_stack stack_of(const uint32_t *frames, size_t depth, uint8_t *
 
 /* clang-format off */
 
-#define CONVERT_Z ~, text_of
-#define CONVERT_TEXT ~, text_of
+#define CONVERT_Z ~, evs_rt_text
+#define CONVERT_TEXT ~, evs_rt_text
 #define CONVERT_STACK ~, STACK_OF
 #define STACK_OF(name) stack_of(name, name##_depth, (uint8_t[4 * EVS_MAX_STACK_DEPTH]){0})
 #define SET(name, wire) in.name = EVS_GEN_EITHER(CONVERT_##wire, EVS_GEN_ALONE)(name);

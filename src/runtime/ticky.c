@@ -1,5 +1,5 @@
 /* Ticky counters: their registry, and their samples in the log. */
-#include "runtime/state.h"
+#include "runtime/cap.h"
 
 static const char *const names[] = {
 #define EVS_COUNTER(name, shown) #name,
@@ -29,8 +29,26 @@ uint64_t evs_ticky_count(struct evs_runtime *runtime, enum evs_ticky_counter cou
 
 static void post_definition(struct evs_runtime *runtime, const struct evs_ticky_closure *closure)
 {
-    evs_post_ticky_counter_def(runtime, (uintptr_t)closure, closure->arity, closure->argument_kinds,
-                               closure->name, closure->info_pointer, closure->json);
+    if (!evs_tracing(runtime, EVS_TRACE_TICKY))
+        return;
+    struct evs_ticky_counter_def definition = {
+        .counter = (uintptr_t)closure,
+        .arity = closure->arity,
+        .argument_kinds = evs_rt_text(closure->argument_kinds),
+        .name = evs_rt_text(closure->name),
+        .info_pointer = closure->info_pointer,
+        .json = evs_rt_text(closure->json),
+    };
+    size_t size = evs_payload_size_ticky_counter_def(&definition);
+    struct evs_slot slot = evs_cap_reserve(&runtime->global, EVS_TICKY_COUNTER_DEF, size);
+    if (!slot.at)
+        return;
+    evs_put_ticky_counter_def(slot.at, slot.time_ns, &definition);
+    /* ghc-events 0.17 stops at the fields that came after GHC 9.2, so empty ones are left off. */
+    if (definition.info_pointer == 0 && definition.json.size == 0)
+        size -= sizeof definition.info_pointer + sizeof "";
+    uint8_t *payload = evs_put_head_of_ticky_counter_def(slot.at, slot.time_ns, size);
+    evs_cap_publish(&runtime->global, payload + size, slot.time_ns);
 }
 
 /* GHC defines its counters at exit. Doing it at once leaves names in a killed program's log. */
