@@ -24,3 +24,5 @@ foreach(source ${cli_tests})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT EVSCOPE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+add_subdirectory(runtime)
