@@ -2,12 +2,13 @@
 
 #include "edit/needs.h"
 #include "edit/rewrite.h"
+#include "io/cut_mark.h"
 
 struct cutter {
     const struct evs_cut_options *options;
     struct evs_needs needs;
     struct evs_log_writer writer;
-    uint64_t chosen_events;
+    uint64_t chosen_events, start_ns;
 };
 
 static bool is_chosen(const struct evs_cut_options *options, const struct evs_event *event)
@@ -38,7 +39,7 @@ static enum evs_status write_event(void *state, const struct evs_event *event,
     if (is_chosen(cutter->options, event) || evs_needs_include(&cutter->needs, event))
         return evs_log_writer_copy(&cutter->writer, event, error);
     if (event->type == EVS_NOTE_HEADER)
-        return evs_log_writer_begin_as(&cutter->writer, event->decl->header, error);
+        return evs_begin_like(&cutter->writer, event, cutter->start_ns, error);
     return EVS_OK;
 }
 
@@ -55,8 +56,11 @@ enum evs_status evs_cut(struct evs_log *log, const struct evs_cut_options *optio
 {
     struct cutter cutter = {
         .options = options, .needs.window = options->filter->window, .writer.output = output};
-    enum evs_status status;
+    enum evs_status status = evs_read_cut_mark(log, &cutter.start_ns, error);
 
+    if (status != EVS_OK)
+        return status;
+    cutter.start_ns = evs_max(cutter.start_ns, options->filter->window.from_ns);
     if (takes_all(options)) {
         status = evs_log_survey(log, error);
         *chosen_events = evs_log_facts(log)->tally.count;

@@ -79,6 +79,35 @@ static void note_sample(struct evs_needs *needs, const struct evs_event *event, 
     }
 }
 
+/* A running total says what happened in the window only beside the last one before it. */
+static bool note_total(struct evs_needs *needs, const struct evs_event *event, bool chosen)
+{
+    while (needs->baselines.count <= event->cap)
+        if (!EVS_PUSH(&needs->baselines, (struct evs_baseline){0}))
+            return false;
+    struct evs_baseline *baseline = &needs->baselines.items[event->cap];
+
+    if (chosen && event->type == EVS_HEAP_ALLOCATED)
+        need(needs, baseline->allocated);
+    if (chosen && event->type == EVS_SPARK_COUNTERS && baseline->sparks > 0) {
+        need(needs, baseline->sparks);
+        need(needs, baseline->gc_start); /* counters are posted only between collections */
+    }
+    if (event->time_ns >= needs->window.from_ns)
+        return true;
+
+    if (event->type == EVS_HEAP_ALLOCATED)
+        baseline->allocated = event->offset;
+    else
+        baseline->gc_start = event->type == EVS_GC_START ? event->offset : 0;
+    if (event->type == EVS_SPARK_COUNTERS) {
+        struct evs_spark_counters sparks = evs_as_spark_counters(event);
+        bool any = sparks.created || sparks.dud || sparks.overflowed || sparks.converted;
+        baseline->sparks = any ? event->offset : 0;
+    }
+    return true;
+}
+
 static void need_id(void *state, struct evs_id id)
 {
     struct evs_needs *needs = state;
@@ -99,10 +128,20 @@ bool evs_needs_note(struct evs_needs *needs, const struct evs_event *event, bool
     if (event->type == EVS_TICKY_COUNTER_DEF && evs_needs_include(needs, event))
         evs_each_id(event, need_id, needs);
     note_sample(needs, event, chosen);
-    if (event->type == EVS_TASK_CREATE || event->type == EVS_TASK_MIGRATE ||
-        event->type == EVS_TASK_DELETE)
+
+    switch (event->type) {
+    case EVS_TASK_CREATE:
+    case EVS_TASK_MIGRATE:
+    case EVS_TASK_DELETE:
         return note_task(needs, event, chosen);
-    return true;
+    case EVS_HEAP_ALLOCATED:
+    case EVS_SPARK_COUNTERS:
+    case EVS_GC_START:
+    case EVS_GC_END:
+        return event->cap == EVS_NO_CAP || note_total(needs, event, chosen);
+    default:
+        return true;
+    }
 }
 
 static bool describes_process(uint16_t type)
@@ -152,6 +191,9 @@ bool evs_needs_include(struct evs_needs *needs, const struct evs_event *event)
         return evs_id_bitmap_has(&ids[EVS_ID_STRING], evs_as_intern_string(event).string_id);
     case EVS_PERF_NAME:
         return evs_id_bitmap_has(&ids[EVS_ID_PERF], evs_as_perf_name(event).perf_number);
+    case EVS_HEAP_ALLOCATED:
+    case EVS_SPARK_COUNTERS:
+    case EVS_GC_START:
     case EVS_TASK_CREATE:
     case EVS_HEAP_PROF_SAMPLE_BEGIN:
     case EVS_HEAP_BIO_PROF_SAMPLE_BEGIN:
@@ -176,4 +218,5 @@ void evs_needs_free(struct evs_needs *needs)
     for (size_t kind = 0; kind < EVS_ID_KINDS; kind++)
         evs_id_bitmap_free(&needs->ids[kind]);
     evs_id_bitmap_free(&needs->offsets);
+    free(needs->baselines.items);
 }

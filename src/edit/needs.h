@@ -9,12 +9,19 @@
 #include "edit/ids.h"
 #include "io/log.h"
 
+/* One capability's last running totals before the window, by offset; 0 when there are none. */
+struct evs_baseline {
+    uint64_t allocated, sparks;
+    uint64_t gc_start; /* of a collection that began after `sparks`, and has not ended */
+};
+
 /* Start from all zero, and set `window`. */
 struct evs_needs {
     struct evs_window window;
     struct evs_id_bitmap ids[EVS_ID_KINDS];
     struct evs_id_bitmap offsets; /* of single events */
     struct evs_live_task *tasks;
+    EVS_ARRAY(struct evs_baseline) baselines;
     uint64_t census_offset, ticky_offset; /* of the event that opened the present sample */
     bool census_is_needed;
 };

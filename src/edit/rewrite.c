@@ -1,5 +1,7 @@
 #include "edit/rewrite.h"
 
+#include "io/cut_mark.h"
+
 struct visitor {
     evs_visit *visit;
     void *state;
@@ -46,6 +48,13 @@ enum evs_status evs_copy_verbatim(struct evs_log *log, struct evs_output *output
     evs_types_add(&query.types, EVS_BLOCK_MARKER);
     evs_types_add(&query.types, EVS_NOTE_END);
     return evs_log_fold(log, &query, visit_batch, &(struct visitor){write_raw, output}, error);
+}
+
+enum evs_status evs_begin_like(struct evs_log_writer *writer, const struct evs_event *note,
+                               uint64_t start_ns, struct evs_error *error)
+{
+    enum evs_status status = evs_log_writer_begin_as(writer, note->decl->header, error);
+    return status == EVS_OK ? evs_write_cut_mark(writer, start_ns, error) : status;
 }
 
 void evs_edit_texts(const struct evs_event *event, evs_text_edit *edit, void *state,

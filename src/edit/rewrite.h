@@ -16,6 +16,10 @@ enum evs_status evs_visit_events(struct evs_log *log, evs_visit *visit, void *st
 enum evs_status evs_copy_verbatim(struct evs_log *log, struct evs_output *output,
                                   struct evs_error *error);
 
+/* Begins a log at an EVS_NOTE_HEADER. `start_ns` is as in io/cut_mark.h. */
+enum evs_status evs_begin_like(struct evs_log_writer *writer, const struct evs_event *note,
+                               uint64_t start_ns, struct evs_error *error);
+
 /* The event with the payload in `payload`, which has not failed. */
 static inline struct evs_event evs_with_payload(const struct evs_event *event,
                                                 const struct evs_buffer *payload)

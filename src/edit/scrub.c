@@ -5,6 +5,7 @@
 
 #include "edit/pseudonyms.h"
 #include "edit/rewrite.h"
+#include "io/cut_mark.h"
 
 #define SPAN_CHARACTERS "0123456789:(),-"
 #define WORD_BREAKS " \t\r\n\"'`"
@@ -15,6 +16,7 @@ struct scrubber {
     struct evs_log_writer writer;
     struct evs_pseudonyms texts, paths;
     struct evs_buffer payload;
+    uint64_t start_ns;
 };
 
 static struct evs_bytes take(struct evs_bytes *text, size_t size)
@@ -177,7 +179,7 @@ static enum evs_status scrub_event(void *state, const struct evs_event *event,
     bool thorough = scrubber->options->user_text || scrubber->options->paths;
 
     if (event->type == EVS_NOTE_HEADER)
-        return evs_log_writer_begin_as(&scrubber->writer, event->decl->header, error);
+        return evs_begin_like(&scrubber->writer, event, scrubber->start_ns, error);
     if (tells_invocation(event))
         return EVS_OK;
     if (thorough && event->type == EVS_UNKNOWN) {
@@ -209,7 +211,9 @@ enum evs_status evs_scrub(struct evs_log *log, const struct evs_scrub_options *o
     struct scrubber scrubber = {.options = options, .report = report, .writer.output = output};
 
     *report = (struct evs_scrub_report){0};
-    enum evs_status status = evs_visit_events(log, scrub_event, &scrubber, error);
+    enum evs_status status = evs_read_cut_mark(log, &scrubber.start_ns, error);
+    if (status == EVS_OK)
+        status = evs_visit_events(log, scrub_event, &scrubber, error);
     if (status == EVS_OK)
         status = evs_log_writer_end(&scrubber.writer, error);
     evs_log_writer_free(&scrubber.writer);

@@ -54,7 +54,16 @@ class Filters(RewriteCase):
         self.assertEqual([each for each in kept if each.time >= first], inside)
         start_up = [each for each in events if each.id in START_UP]
         self.assertEqual([each for each in kept if each.id in START_UP], start_up)
-        self.assertLessEqual({each.id for each in kept if each.time < first}, START_UP | {44, 55})
+        earlier = {each.id for each in kept if each.time < first}
+        self.assertLessEqual(earlier, START_UP | {9, 34, 44, 49, 55})
+
+    def test_the_start_is_marked_and_the_mark_survives(self):
+        head = header_of("healthy-par")
+        marked = head + event(18, 10**8, "IQH", 24, 10**8, NO_CAP) * 2
+        cut = self.rewrite("cut", recorded("healthy-par.eventlog"), "--from", "100ms")
+        self.assertTrue(cut.startswith(marked))
+        for words in (["scrub"], ["cut", "--cap", "0"]):
+            self.assertTrue(self.output(*words, "-", "-o", "-", stdin=cut).startswith(marked))
 
     def test_each_filter_keeps_what_show_prints(self):
         log = self.plain(recorded("spans.eventlog"))
@@ -103,6 +112,13 @@ class Definitions(RewriteCase):
         self.assertEqual(
             [(each.id, each.time) for each in kept], [(44, 12), (1, 100), (55, 7), (57, 110)]
         )
+
+    def test_the_last_running_totals_before_the_window(self):
+        totals = [event(49, time, "IQ", 0, time) for time in (10, 20, 60)]
+        totals += [event(34, time, "7Q", *[time] * 7) for time in (11, 21, 61)]
+        log = header_of("healthy-par") + block(0, *totals) + block(1, totals[0]) + END
+        kept = read_events(self.rewrite("cut", log, "--from", "50ns"))
+        self.assertEqual([each.time for each in kept], [20, 60, 21, 61])
 
     def test_cost_centres(self):
         kept = read_events(self.rewrite("cut", recorded("prof-time.eventlog"), "--type", "167"))
