@@ -80,31 +80,61 @@ static void note_sample(struct evs_needs *needs, const struct evs_event *event, 
 }
 
 /* A running total says what happened in the window only beside the last one before it. */
-static bool note_total(struct evs_needs *needs, const struct evs_event *event, bool chosen)
+static void note_total(struct evs_needs *needs, struct evs_cap_needs *cap,
+                       const struct evs_event *event, bool chosen)
 {
-    while (needs->baselines.count <= event->cap)
-        if (!EVS_PUSH(&needs->baselines, (struct evs_baseline){0}))
-            return false;
-    struct evs_baseline *baseline = &needs->baselines.items[event->cap];
+    bool early = event->time_ns < needs->window.from_ns;
 
-    if (chosen && event->type == EVS_HEAP_ALLOCATED)
-        need(needs, baseline->allocated);
-    if (chosen && event->type == EVS_SPARK_COUNTERS && baseline->sparks > 0) {
-        need(needs, baseline->sparks);
-        need(needs, baseline->gc_start); /* counters are posted only between collections */
-    }
-    if (event->time_ns >= needs->window.from_ns)
-        return true;
-
-    if (event->type == EVS_HEAP_ALLOCATED)
-        baseline->allocated = event->offset;
-    else
-        baseline->gc_start = event->type == EVS_GC_START ? event->offset : 0;
-    if (event->type == EVS_SPARK_COUNTERS) {
+    if (event->type == EVS_HEAP_ALLOCATED) {
+        need(needs, chosen ? cap->allocated : 0);
+        cap->allocated = early ? event->offset : cap->allocated;
+    } else if (chosen && cap->sparks > 0) {
+        need(needs, cap->sparks);
+        need(needs, cap->gc_start); /* counters are posted only between collections */
+    } else if (early) {
         struct evs_spark_counters sparks = evs_as_spark_counters(event);
         bool any = sparks.created || sparks.dud || sparks.overflowed || sparks.converted;
-        baseline->sparks = any ? event->offset : 0;
+        cap->sparks = any ? event->offset : 0;
+        cap->gc_start = 0;
     }
+}
+
+/* The three events that end a collection are stamped apart, but no window may split them. */
+static void note_collection(struct evs_needs *needs, struct evs_cap_needs *cap,
+                            const struct evs_event *event, bool chosen)
+{
+    bool early = event->time_ns < needs->window.from_ns;
+    uint64_t if_outside = evs_window_has(needs->window, event->time_ns) ? 0 : event->offset;
+
+    if (event->type == EVS_GC_START) {
+        cap->gc_start = early ? event->offset : cap->gc_start;
+        return;
+    }
+    cap->ending_is_chosen |= chosen;
+    if (event->type != EVS_GC_END) {
+        *(event->type == EVS_GC_GLOBAL_SYNC ? &cap->sync : &cap->statistics) = if_outside;
+        return;
+    }
+    if (cap->ending_is_chosen) {
+        need(needs, cap->sync);
+        need(needs, cap->statistics);
+        need(needs, if_outside);
+    } else if (early) {
+        cap->gc_start = 0;
+    }
+    cap->sync = cap->statistics = 0;
+    cap->ending_is_chosen = false;
+}
+
+static bool note_on_cap(struct evs_needs *needs, const struct evs_event *event, bool chosen)
+{
+    while (needs->caps.count <= event->cap)
+        if (!EVS_PUSH(&needs->caps, (struct evs_cap_needs){0}))
+            return false;
+    if (event->type == EVS_HEAP_ALLOCATED || event->type == EVS_SPARK_COUNTERS)
+        note_total(needs, &needs->caps.items[event->cap], event, chosen);
+    else
+        note_collection(needs, &needs->caps.items[event->cap], event, chosen);
     return true;
 }
 
@@ -137,8 +167,10 @@ bool evs_needs_note(struct evs_needs *needs, const struct evs_event *event, bool
     case EVS_HEAP_ALLOCATED:
     case EVS_SPARK_COUNTERS:
     case EVS_GC_START:
+    case EVS_GC_GLOBAL_SYNC:
+    case EVS_GC_STATS_GHC:
     case EVS_GC_END:
-        return event->cap == EVS_NO_CAP || note_total(needs, event, chosen);
+        return event->cap == EVS_NO_CAP || note_on_cap(needs, event, chosen);
     default:
         return true;
     }
@@ -194,6 +226,9 @@ bool evs_needs_include(struct evs_needs *needs, const struct evs_event *event)
     case EVS_HEAP_ALLOCATED:
     case EVS_SPARK_COUNTERS:
     case EVS_GC_START:
+    case EVS_GC_GLOBAL_SYNC:
+    case EVS_GC_STATS_GHC:
+    case EVS_GC_END:
     case EVS_TASK_CREATE:
     case EVS_HEAP_PROF_SAMPLE_BEGIN:
     case EVS_HEAP_BIO_PROF_SAMPLE_BEGIN:
@@ -218,5 +253,5 @@ void evs_needs_free(struct evs_needs *needs)
     for (size_t kind = 0; kind < EVS_ID_KINDS; kind++)
         evs_id_bitmap_free(&needs->ids[kind]);
     evs_id_bitmap_free(&needs->offsets);
-    free(needs->baselines.items);
+    free(needs->caps.items);
 }

@@ -9,10 +9,12 @@
 #include "edit/ids.h"
 #include "io/log.h"
 
-/* One capability's last running totals before the window, by offset; 0 when there are none. */
-struct evs_baseline {
-    uint64_t allocated, sparks;
-    uint64_t gc_start; /* of a collection that began after `sparks`, and has not ended */
+/* Events of one capability that may come to be needed, by offset; 0 when there is none. */
+struct evs_cap_needs {
+    uint64_t allocated, sparks; /* the last running totals before the window */
+    uint64_t gc_start;          /* of a collection that began after `sparks`, and has not ended */
+    uint64_t sync, statistics;  /* of the present collection, if outside the window */
+    bool ending_is_chosen;
 };
 
 /* Start from all zero, and set `window`. */
@@ -21,7 +23,7 @@ struct evs_needs {
     struct evs_id_bitmap ids[EVS_ID_KINDS];
     struct evs_id_bitmap offsets; /* of single events */
     struct evs_live_task *tasks;
-    EVS_ARRAY(struct evs_baseline) baselines;
+    EVS_ARRAY(struct evs_cap_needs) caps;
     uint64_t census_offset, ticky_offset; /* of the event that opened the present sample */
     bool census_is_needed;
 };

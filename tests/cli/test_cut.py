@@ -120,6 +120,13 @@ class Definitions(RewriteCase):
         kept = read_events(self.rewrite("cut", log, "--from", "50ns"))
         self.assertEqual([each.time for each in kept], [20, 60, 21, 61])
 
+    def test_the_end_of_a_collection_is_not_split(self):
+        ending = [event(54, 21), event(53, 22) + bytes(58), event(10, 20)]
+        log = header_of("healthy-par") + block(0, event(9, 10), *ending) + END
+        for window in (["--from", "22ns"], ["--from", "15ns", "--until", "20ns"]):
+            kept = read_events(self.rewrite("cut", log, *window))
+            self.assertEqual([each.id for each in kept], [54, 53, 10])
+
     def test_cost_centres(self):
         kept = read_events(self.rewrite("cut", recorded("prof-time.eventlog"), "--type", "167"))
         stacks = b"".join(each.payload[13:] for each in kept if each.id == 167)
