@@ -37,7 +37,8 @@ struct evs_ticky_profile {
     EVS_ARRAY(struct evs_ticky_counter) headlines; /* "ENTERS" and the like, atop a report */
     struct evs_ticky_counts total;
     uint64_t samples, samples_outside, last_sample_ns;
-    bool is_report; /* a log's counts are lower bounds, as nothing is sampled at exit */
+    bool was_drained; /* a report of a run with -lT, whose samples zeroed the counts */
+    bool is_report;   /* a log's counts are lower bounds, as nothing is sampled at exit */
 
     struct evs_keyed by_id;
     struct evs_info_tables info_tables;

@@ -21,7 +21,7 @@ struct reader {
     struct evs_text_faults *faults;
     enum section section;
     size_t widths[COUNTS];
-    bool failed;
+    bool next_was_drained, failed;
 };
 
 bool evs_is_ticky_file(struct evs_bytes start)
@@ -142,6 +142,15 @@ static bool take_counter(struct reader *reader, const char *text)
     return true;
 }
 
+/* In the quoted command line: +RTS '-l' '-lT'. */
+static bool has_ticky_events_on(const char *text)
+{
+    for (text = strstr(text, " +RTS "); text && (text = strstr(text + 1, "'-l"));)
+        if (memchr(text, 'T', strcspn(text, EVS_BLANKS)))
+            return true;
+    return false;
+}
+
 static enum evs_status take_line(void *state, const struct evs_line *line, struct evs_error *error)
 {
     struct reader *reader = state;
@@ -154,7 +163,11 @@ static enum evs_status take_line(void *state, const struct evs_line *line, struc
         evs_scope_begin_run(scope);
         evs_scope_note_sample(scope);
         reader->section = evs_scope_in_run(scope) ? HEADLINES : OUTSIDE;
-    } else if (reader->section == OUTSIDE || (!line->terminated && !is_last)) {
+        reader->profile->was_drained |= reader->section != OUTSIDE && reader->next_was_drained;
+        reader->next_was_drained = false;
+    } else if (reader->section == OUTSIDE) {
+        reader->next_was_drained |= has_ticky_events_on(text);
+    } else if (!line->terminated && !is_last) {
         return EVS_OK;
     } else if (reader->section == HEADLINES) {
         if (evs_after(text, "Entries"))

@@ -16,7 +16,7 @@ struct ranked {
 static struct evs_value counted(const struct evs_ticky_profile *profile, uint64_t count)
 {
     if (profile->is_report)
-        return evs_uint(count);
+        return evs_of_quality(profile->was_drained ? EVS_LOWER_BOUND : EVS_EXACT, evs_uint(count));
     return evs_if(profile->samples > 0, evs_of_quality(EVS_LOWER_BOUND, evs_uint(count)));
 }
 
@@ -214,6 +214,9 @@ static void add_notes(const struct evs_ticky_profile *profile, struct evs_result
     else if (!profile->is_report)
         evs_add_note(result, "Every count is a lower bound: the runtime takes no sample at exit. "
                              "+RTS -r without -lT writes a report with exact totals.");
+    if (profile->was_drained)
+        evs_add_note(result, "The run had +RTS -lT too, so the closures here have only what came "
+                             "after the last sample. The eventlog has the rest.");
     if (nameless)
         evs_add_note(result, "Closures shown by address have no definition in this log. Those are "
                              "written at exit, so a killed run has none.");

@@ -47,7 +47,10 @@ enum evs_status evs_fold_lines(struct evs_source *source, evs_line_step *step, v
             line.terminated = end != NULL;
             used += size + line.terminated;
             set_text(&line, start, size);
-            if (line.size > 0)
+            if (line.number == 1 && !line.terminated && strchr(line.text, '\r'))
+                status = evs_fail(error, EVS_INVALID, EVS_NO_OFFSET,
+                                  "its lines end with CR alone; convert it with `tr '\\r' '\\n'`");
+            else if (line.size > 0)
                 status = step(state, &line, error);
         }
         if (bytes.data)

@@ -50,9 +50,9 @@ const struct command time_command = {
     .group = GROUP_EXPLAIN,
     .operands = "LOG",
     .summary = "Rank cost centres by time, flat or as a tree",
-    .details = "LOG comes from a -prof build run with +RTS -l -p. Shares are those of the .prof\n"
-               "file, but for any window and capability. --sort takes self (the default) or\n"
-               "total; it and the patterns apply to the flat profile. Tables: cost_centres,\n"
+    .details = "LOG comes from a -prof build run with +RTS -l -p. Shares are reckoned as in the\n"
+               ".prof file, but for any window and capability. --sort takes self (the default)\n"
+               "or total; it and the patterns apply to the flat profile. Tables: cost_centres,\n"
                "tree, caps.\n",
     .examples = "  evscope time server.eventlog\n"
                 "  evscope time --tree --from 'load begins' --until 'load ends' server.eventlog\n"
