@@ -155,13 +155,21 @@ static bool is_major(const struct evs_runtime *runtime, const struct evs_gc_resu
     return result->generation + 1 == runtime->config.generations;
 }
 
-/* Every event carries `end_ns`, so the file's order and the order of time agree. */
+static void hold_all(struct evs_runtime *runtime, uint64_t time_ns)
+{
+    for (unsigned i = 0; i < runtime->cap_count; i++)
+        evs_rt_cap_hold_time(runtime->caps[i], time_ns);
+}
+
+/*
+ * The statistics and all that follows carry `end_ns`, so no buffer's time goes back. What precedes
+ * them is a nanosecond earlier, so that a sort by time puts every capability's allocation first.
+ */
 static void post_result(struct evs_cap *leader, const struct evs_gc_result *result, uint64_t end_ns)
 {
     struct evs_runtime *runtime = leader->runtime;
     bool major = is_major(runtime, result);
-    for (unsigned i = 0; i < runtime->cap_count; i++)
-        evs_rt_cap_hold_time(runtime->caps[i], end_ns);
+    hold_all(runtime, end_ns - (end_ns > 0));
 
     finish_work(leader, end_ns);
     evs_post_gc_idle(leader); /* GHC's leader looks for work once more, after its helpers */
@@ -171,6 +179,8 @@ static void post_result(struct evs_cap *leader, const struct evs_gc_result *resu
                             (uint32_t)(result->heap_bytes / runtime->config.megablock_bytes),
                             result->needed_megablocks, result->returned_megablocks);
     evs_rt_gc_settle_allocation(leader);
+
+    hold_all(runtime, end_ns);
     evs_post_gc_global_sync(leader);
     evs_post_gc_stats_ghc(leader, EVS_PROCESS_CAPSET, (uint16_t)result->generation,
                           result->copied_bytes, result->slop_bytes, result->fragmentation_bytes,

@@ -48,15 +48,15 @@ TEST(events_come_in_ghcs_order)
     rig_close(&rig);
 
     const char *listing = rig_list(&rig, EVS_END);
-    assert_has(listing, "0@100 gc_start\n0@100 gc_work\n0@150 gc_idle\n0@150 gc_done\n"
-                        "0@150 gc_idle\n0@150 gc_done\n0@150 mem_return 0 3 2 1\n"
-                        "0@150 heap_allocated 0 60\n0@150 gc_global_sync\n"
+    assert_has(listing, "0@100 gc_start\n0@100 gc_work\n0@149 gc_idle\n0@149 gc_done\n"
+                        "0@149 gc_idle\n0@149 gc_done\n0@149 mem_return 0 3 2 1\n"
+                        "0@149 heap_allocated 0 60\n0@150 gc_global_sync\n"
                         "0@150 gc_stats_ghc 0 1 12 13 14 2 7 12 10\n0@150 gc_end\n"
                         "0@150 heap_live 0 11\n0@150 heap_size 0 3145728\n"
                         "0@150 blocks_size 0 15\n0@200 heap_allocated 0 60\n");
     assert_has(listing, "1@110 gc_start\n1@110 gc_work\n1@140 gc_idle\n1@140 gc_done\n"
-                        "1@150 heap_allocated 0 40\n1@150 gc_end\n1@200 heap_allocated 0 40\n"
-                        "2@150 heap_allocated 0 0\n2@200 heap_allocated 0 0\n");
+                        "1@149 heap_allocated 0 40\n1@150 gc_end\n1@200 heap_allocated 0 40\n"
+                        "2@149 heap_allocated 0 0\n2@200 heap_allocated 0 0\n");
     rig_free(&rig);
 }
 
