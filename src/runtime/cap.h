@@ -30,7 +30,7 @@ static EVS_ALWAYS_INLINE struct evs_slot evs_cap_reserve(struct evs_cap *cap, ui
                      !evs_cap_has_room(cap, payload_bytes)))
         return evs_rt_cap_reserve_slowly(cap, type, payload_bytes);
     uint64_t time_ns = evs_clock_ns(CLOCK_MONOTONIC) - cap->runtime->origin_ns;
-    return (struct evs_slot){cap->published, time_ns};
+    return (struct evs_slot){cap->published, evs_max(time_ns, cap->last_ns)};
 }
 
 static EVS_ALWAYS_INLINE void evs_cap_publish(struct evs_cap *cap, uint8_t *end, uint64_t time_ns)

@@ -124,6 +124,7 @@ void evs_gc_start(struct evs_cap *leader)
     evs_rt_perf_charge(runtime, EVS_PERF_MUTATOR);
     runtime->gc.faults_at_start = faults_now();
     runtime->gc.started = process_time(runtime);
+    runtime->gc.started.elapsed_ns = evs_max(runtime->gc.started.elapsed_ns, leader->last_ns);
     join(leader, runtime->gc.started.elapsed_ns);
     pthread_mutex_unlock(&runtime->lock);
 }
@@ -155,6 +156,14 @@ static bool is_major(const struct evs_runtime *runtime, const struct evs_gc_resu
     return result->generation + 1 == runtime->config.generations;
 }
 
+/* A coarse clock may not have moved, and post_result() needs two moments after every event. */
+static uint64_t time_of_end(const struct evs_runtime *runtime, uint64_t now_ns)
+{
+    for (unsigned i = 0; i < runtime->cap_count; i++)
+        now_ns = evs_max(now_ns, runtime->caps[i]->last_ns + 2);
+    return now_ns;
+}
+
 static void hold_all(struct evs_runtime *runtime, uint64_t time_ns)
 {
     for (unsigned i = 0; i < runtime->cap_count; i++)
@@ -169,7 +178,7 @@ static void post_result(struct evs_cap *leader, const struct evs_gc_result *resu
 {
     struct evs_runtime *runtime = leader->runtime;
     bool major = is_major(runtime, result);
-    hold_all(runtime, end_ns - (end_ns > 0));
+    hold_all(runtime, end_ns - 1);
 
     finish_work(leader, end_ns);
     evs_post_gc_idle(leader); /* GHC's leader looks for work once more, after its helpers */
@@ -260,6 +269,7 @@ void evs_gc_end(struct evs_cap *leader, const struct evs_gc_result *result)
 
     pthread_mutex_lock(&runtime->lock);
     row.ended = process_time(runtime);
+    row.ended.elapsed_ns = time_of_end(runtime, row.ended.elapsed_ns);
     row.pause = minus(row.ended, gc->started);
     count_faults(gc, &row);
     evs_rt_perf_charge(runtime, is_major(runtime, &whole) ? EVS_PERF_MAJOR_GC : EVS_PERF_MINOR_GC);

@@ -60,6 +60,24 @@ TEST(events_come_in_ghcs_order)
     rig_free(&rig);
 }
 
+TEST(a_clock_that_stands_still_keeps_allocation_before_the_statistics)
+{
+    struct rig rig;
+    rig_open(&rig, (struct evs_runtime_config){.options = "-l", .caps = 2, .now_ns = rig_clock});
+    collect(&rig, 10, 10, (struct evs_gc_result){0});
+    collect(&rig, 10, 10, (struct evs_gc_result){0});
+    struct evs_gc_stats stats;
+    evs_gc_get_stats(rig.runtime, &stats);
+    assert_int_equal(stats.gc.elapsed_ns, 14 - 10);
+    rig_close(&rig);
+
+    const char *listing = rig_list(&rig, EVS_END);
+    assert_has(listing, "1@11 heap_allocated 0 0\n1@13 heap_allocated 0 0\n");
+    assert_has(listing, "0@12 gc_stats_ghc");
+    assert_has(listing, "0@14 gc_stats_ghc");
+    rig_free(&rig);
+}
+
 TEST(figures_follow_ghcs_rules)
 {
     struct rig rig;
@@ -208,6 +226,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_come_in_ghcs_order),
+        cmocka_unit_test(a_clock_that_stands_still_keeps_allocation_before_the_statistics),
         cmocka_unit_test(figures_follow_ghcs_rules),
         cmocka_unit_test(cpu_time_faults_and_counters_go_to_the_right_phase),
         cmocka_unit_test(a_nonmoving_cycle_is_timed_from_its_first_mark),
