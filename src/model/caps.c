@@ -39,7 +39,7 @@ void evs_cap_appear(struct evs_model *model, struct evs_cap *cap)
     cap->known = model->from_start;
     cap->since_ns = cap->last_ns = model->now_ns;
     cap->since_gc_ns = evs_model_gc_ns(model);
-    cap->state = resting_state(model, cap);
+    cap->state = cap->thread ? EVS_CAP_RUNNING : resting_state(model, cap);
 }
 
 void evs_cap_turn(struct evs_model *model, struct evs_cap *cap, struct evs_moment end,
@@ -73,9 +73,8 @@ struct evs_moment evs_model_look_back(const struct evs_model *model, uint64_t ti
 
 void evs_cap_lose(struct evs_model *model, struct evs_cap *cap, uint64_t from_ns)
 {
-    if (model->world_stopped && (cap->syncing || cap->collecting) &&
-        cap->pause_number == model->pause_number)
-        evs_caps_resume_world(model);
+    bool in_pause = (cap->syncing || cap->collecting) && cap->pause_number == model->pause_number;
+
     cap->known = cap->syncing = cap->collecting = false;
     cap->lost_sparks = true;
 
@@ -85,19 +84,28 @@ void evs_cap_lose(struct evs_model *model, struct evs_cap *cap, uint64_t from_ns
         since = (struct evs_moment){cap->threads->since_ns, cap->threads->since_gc_ns};
         evs_thread_lose(model, cap->threads, evs_model_look_back(model, from_ns, since));
     }
+    if (in_pause)
+        evs_caps_resume_world(model);
 }
 
 void evs_caps_resume_world(struct evs_model *model)
 {
     model->paused_total_ns = evs_model_gc_ns(model);
     model->world_stopped = false;
+
+    /* A helper with nothing to run sleeps, and may post its GC_END only at the next collection. */
+    while (model->collectors.count > 0) {
+        struct evs_cap *cap = model->collectors.items[--model->collectors.count];
+        cap->collecting = false;
+        refresh(model, cap);
+    }
 }
 
 static void stop_world(struct evs_model *model, struct evs_cap *cap)
 {
     /* One that is already in this pause has missed its end. */
     if (model->world_stopped && cap->collecting && cap->pause_number == model->pause_number)
-        model->world_stopped = false;
+        evs_caps_resume_world(model);
     if (!model->world_stopped) {
         model->world_stopped = true;
         model->stopped_ns = model->now_ns;
@@ -119,6 +127,8 @@ void evs_caps_take_gc(struct evs_model *model, struct evs_cap *cap, const struct
     else if (cap->pause_number == model->pause_number) /* a helper may end during the next one */
         evs_caps_resume_world(model);
 
+    if (event->type == EVS_GC_START)
+        model->failed |= !EVS_PUSH(&model->collectors, cap);
     cap->known = true;
     cap->collecting = event->type == EVS_GC_START;
     cap->syncing = event->type == EVS_REQUEST_SEQ_GC || event->type == EVS_REQUEST_PAR_GC;

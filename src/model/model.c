@@ -196,6 +196,7 @@ void evs_model_free(struct evs_model *model)
         free(model->caps.items[i]);
     free(model->caps.items);
     free(model->cap_by_id.items);
+    free(model->collectors.items);
     free(model->observer_types.items);
 #define X(name, type) free(model->listeners.name.items);
     EVS_CALLBACKS(X)

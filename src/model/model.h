@@ -89,6 +89,7 @@ struct evs_model {
     uint64_t period_from_ns, turn_ns;
 
     EVS_ARRAY(struct evs_cap *) cap_by_id;
+    EVS_ARRAY(struct evs_cap *) collectors; /* in this pause */
     bool world_stopped;
     uint64_t pause_number, stopped_ns, paused_total_ns;
 

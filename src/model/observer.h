@@ -34,6 +34,7 @@ struct evs_thread {
     uint16_t cap;            /* that owns it */
     uint8_t state;           /* an evs_thread_state */
     bool created;            /* its creation is in the log */
+    bool repeated;           /* it had finished already, and runs once more only to finish again */
     bool runs_sparks;        /* known only under +RTS -lf */
     struct evs_label *label; /* NULL when it has none; evs_label_text() reads it */
     uint64_t began_ns;       /* its creation, or its first event */
@@ -80,8 +81,8 @@ enum evs_cap_state {
     EVS_CAP_UNKNOWN, /* in a gap, or outside collections when there are no scheduler events */
     EVS_CAP_IDLE,    /* also while others collect without it */
     EVS_CAP_RUNNING,
-    EVS_CAP_SYNCING, /* it asked for a collection, and waits for the others to stop */
-    EVS_CAP_COLLECTING,
+    EVS_CAP_SYNCING,    /* it asked for a collection, and waits for the others to stop */
+    EVS_CAP_COLLECTING, /* from its GC_START to the first GC_END of any */
     EVS_CAP_DISABLED,
     EVS_CAP_STATE_COUNT
 };

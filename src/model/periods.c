@@ -35,7 +35,8 @@ static void lose_all(struct evs_model *model)
 /* If time goes on, so does the process: its threads keep their labels, and its spans stay open. */
 static void begin_log(struct evs_model *model, uint64_t time_ns)
 {
-    if (model->begun && time_ns >= model->now_ns && !model->past_window) {
+    if (model->begun && time_ns >= model->now_ns && time_ns <= model->window.until_ns &&
+        !model->past_window) {
         model->gap_count++;
         lose_all(model);
         evs_model_flush_caps(model);

@@ -71,9 +71,9 @@ static void sample(struct evs_model *model, struct evs_cap *cap, const struct ev
     model->seen.spark_counters = true;
     if (EVS_WANTED(model, anomaly))
         compare(model, cap, event, counters);
-    /* The runtime posts zeros when it creates a capability, so the first sample is the base. */
+    /* Where the log joins a run, its first totals are from before it began. */
     for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++) {
-        if (cap->sampled && counters[fate] > cap->spark_counters[fate])
+        if ((cap->sampled || model->from_start) && counters[fate] > cap->spark_counters[fate])
             sample.added[fate] = counters[fate] - cap->spark_counters[fate];
         cap->spark_counters[fate] = counters[fate];
         cap->spark_events[fate] = 0;

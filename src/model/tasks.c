@@ -52,12 +52,8 @@ void evs_tasks_take(struct evs_model *model, const struct evs_event *event)
     } else if (event->type == EVS_TASK_DELETE) {
         retire(model, evs_map_remove(&model->tasks, id));
     } else {
-        struct evs_task_migrate move = evs_as_task_migrate(event);
-        if (move.old_cap != task->cap && !model->lacks_blocks)
-            evs_model_object(model, event, "task-cap", "a move from the task's capability",
-                             "task 0x%" PRIx64 " leaves capability %u, but is on %u", id,
-                             move.old_cap, task->cap);
-        task->cap = move.new_cap;
+        /* `old_cap` proves nothing: a task also changes capability with no event. */
+        task->cap = evs_as_task_migrate(event).new_cap;
     }
 }
 

@@ -75,6 +75,19 @@ static void doubt(struct evs_model *model, struct evs_thread *thread)
         evs_thread_lose(model, thread, (struct evs_moment){thread->since_ns, thread->since_gc_ns});
 }
 
+/* Ids are given out in order, so there is no need to remember the finished ones. */
+static bool seems_finished(const struct evs_model *model, uint32_t id)
+{
+    return model->highest_created > 0 && id >= model->lowest_created &&
+           id <= model->highest_created;
+}
+
+/* Without -threaded, a callback that finishes while a later one is under way finishes twice. */
+static bool may_repeat(const struct evs_model *model, uint32_t id)
+{
+    return model->caps.count == 1 && !model->lacks_blocks && seems_finished(model, id);
+}
+
 static struct evs_thread *add(struct evs_model *model, struct evs_cap *cap, uint32_t id,
                               bool created)
 {
@@ -92,6 +105,7 @@ static struct evs_thread *add(struct evs_model *model, struct evs_cap *cap, uint
     thread->id = id;
     thread->cap = cap->id;
     thread->created = created;
+    thread->repeated = !created && may_repeat(model, id);
     thread->state = created ? EVS_STATE_RUNNABLE : EVS_STATE_UNKNOWN;
     thread->cause = created ? EVS_CAUSE_CREATED : EVS_CAUSE_NONE;
     thread->began_ns = thread->since_ns = model->now_ns;
@@ -111,13 +125,6 @@ static void retire(struct evs_model *model, struct evs_thread *thread)
     unlist(thread);
     thread->next = model->spare_threads;
     model->spare_threads = thread;
-}
-
-/* Ids are given out in order, so there is no need to remember the finished ones. */
-static bool seems_finished(const struct evs_model *model, uint32_t id)
-{
-    return model->highest_created > 0 && id >= model->lowest_created &&
-           id <= model->highest_created;
 }
 
 static void object_to_absence(struct evs_model *model, const struct evs_event *event, uint32_t id)
@@ -155,7 +162,8 @@ static struct evs_thread *claim(struct evs_model *model, struct evs_cap *cap,
     const char *name = event->decl->spec->name;
 
     if (!thread) {
-        object_to_absence(model, event, id);
+        if (event->type != EVS_RUN_THREAD || !may_repeat(model, id))
+            object_to_absence(model, event, id);
         return add(model, cap, id, false);
     }
     if (thread->state == EVS_STATE_RUNNING) {
@@ -271,6 +279,10 @@ void evs_threads_take_stop(struct evs_model *model, struct evs_cap *cap,
     }
     struct evs_moment now = evs_model_now(model);
     enum evs_thread_state next = state_after(stop.status);
+    if (EVS_UNLIKELY(thread->repeated) && next != EVS_STATE_FINISHED) {
+        object_to_absence(model, event, thread->id);
+        thread->repeated = false;
+    }
     evs_cap_turn(model, cap, now, NULL, cap->thread ? stop.status : 0);
     turn(model, thread, now, next, stop.status, stop.status == EVS_STOP_BLACK_HOLE ? stop.info : 0);
     if (next == EVS_STATE_FINISHED) {
