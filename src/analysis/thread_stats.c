@@ -1,0 +1,330 @@
+#include "analysis/thread_stats.h"
+
+#define NO_TIME EVS_TIME_COUNT
+
+struct thread_data {
+    struct evs_thread_totals totals;
+    struct evs_thread_group *group;
+    uint64_t blocked_from_ns, blocked_until_ns; /* its last wait, if no wake-up ended that */
+    uint32_t waker_number;                      /* from 1, if the wake-ups name it singly */
+    uint8_t blocked_as;
+    uint8_t wakes_as; /* what a wait is that it ends, or NO_TIME */
+    uint8_t woken_as;
+    bool selected, unwoken, has_time;
+};
+
+static struct thread_data *data_of(const struct evs_thread_stats *stats,
+                                   const struct evs_thread *thread)
+{
+    return evs_thread_data(thread, stats->data_offset);
+}
+
+uint64_t evs_blocked_ns(const struct evs_thread_totals *totals)
+{
+    uint64_t sum_ns = 0;
+    for (size_t i = EVS_TIME_FIRST_BLOCKED; i < EVS_TIME_COUNT; i++)
+        sum_ns += totals->time_ns[i];
+    return sum_ns;
+}
+
+static void add_totals(struct evs_thread_totals *sum, const struct evs_thread_totals *more)
+{
+    for (size_t i = 0; i < EVS_TIME_COUNT; i++)
+        sum->time_ns[i] += more->time_ns[i];
+    sum->runs += more->runs;
+    sum->blocks += more->blocks;
+}
+
+static void on_labelled(void *context, const struct evs_thread *thread)
+{
+    struct evs_thread_stats *stats = context;
+    struct thread_data *data = data_of(stats, thread);
+    struct evs_bytes label = evs_label_text(thread->label);
+
+    data->group = label.size > 0 ? evs_name_group(&stats->groups, label) : stats->unlabelled;
+    stats->failed |= !data->group;
+    data->selected =
+        evs_scope_has_thread(&stats->scope, thread->id) && evs_scope_matches(&stats->scope, label);
+
+    /* In the threaded runtime, threadDelay and I/O wait on an MVar that a manager fills. */
+    data->wakes_as = NO_TIME;
+    if (evs_bytes_equal(label, evs_bytes_of("TimerManager")))
+        data->wakes_as = EVS_TIME_DELAY;
+    else if (evs_bytes_start_with(label, evs_bytes_of("IOManager on cap ")))
+        data->wakes_as = EVS_TIME_IO;
+}
+
+static void on_began(void *context, const struct evs_thread *thread)
+{
+    struct evs_thread_stats *stats = context;
+
+    data_of(stats, thread)->woken_as = NO_TIME;
+    stats->most_alive = evs_max(stats->most_alive, ++stats->alive);
+    on_labelled(stats, thread);
+}
+
+static enum evs_thread_time blocked_as(uint32_t cause)
+{
+    switch (cause) {
+    case EVS_STOP_MVAR:
+    case EVS_STOP_MVAR_READ:
+        return EVS_TIME_MVAR;
+    case EVS_STOP_STM:
+        return EVS_TIME_STM;
+    case EVS_STOP_BLACK_HOLE:
+        return EVS_TIME_BLACK_HOLE;
+    case EVS_STOP_DELAY:
+        return EVS_TIME_DELAY;
+    case EVS_STOP_READ:
+    case EVS_STOP_WRITE:
+    case EVS_STOP_DO_PROC:
+    case EVS_STOP_IO_COMPLETION:
+        return EVS_TIME_IO;
+    case EVS_STOP_THROW_TO:
+        return EVS_TIME_THROW_TO;
+    default:
+        return EVS_TIME_OTHER;
+    }
+}
+
+static void note_latency(struct evs_thread_stats *stats, const struct evs_thread_interval *interval)
+{
+    const struct evs_thread *thread = interval->thread;
+    uint64_t length_ns = interval->until_ns - interval->from_ns;
+    enum evs_wait kind;
+
+    if (thread->cause == EVS_CAUSE_WOKEN)
+        kind = EVS_WAIT_WOKEN;
+    else if (thread->cause == EVS_CAUSE_CREATED)
+        kind = EVS_WAIT_CREATED;
+    else if (thread->cause == EVS_STOP_YIELD)
+        kind = EVS_WAIT_YIELDED;
+    else
+        return;
+    stats->failed |= !evs_histogram_add(&stats->latency[kind], length_ns);
+    if (evs_leaders_offer(&stats->longest_waits, length_ns)) {
+        struct evs_wait_row row = {interval->from_ns, interval->until_ns, interval->gc_ns,
+                                   thread->id,        thread->cap,        kind};
+        evs_leaders_add(&stats->longest_waits, length_ns, &row, sizeof row,
+                        evs_label_text(thread->label));
+    }
+}
+
+static void note_block(struct evs_thread_stats *stats, struct thread_data *data,
+                       const struct evs_thread_interval *interval)
+{
+    enum evs_thread_time kind = blocked_as(interval->thread->cause);
+
+    if (data->woken_as != NO_TIME && (kind == EVS_TIME_MVAR || kind == EVS_TIME_STM))
+        kind = data->woken_as;
+    data->woken_as = NO_TIME;
+    data->totals.time_ns[kind] += interval->until_ns - interval->from_ns;
+    data->totals.blocks++;
+    stats->blocks[kind] += data->selected;
+
+    /* At exit, the last collection kills what is blocked, which then runs once and finishes. */
+    data->unwoken = interval->next == EVS_STATE_BLOCKED ||
+                    (interval->next == EVS_STATE_RUNNING && interval->gc_ns > 0);
+    data->blocked_as = kind;
+    data->blocked_from_ns = interval->from_ns;
+    data->blocked_until_ns = interval->until_ns;
+}
+
+static void on_interval(void *context, const struct evs_thread_interval *interval)
+{
+    struct evs_thread_stats *stats = context;
+    const struct evs_thread *thread = interval->thread;
+    struct thread_data *data = data_of(stats, thread);
+    uint64_t length_ns = interval->until_ns - interval->from_ns;
+
+    data->unwoken &= interval->next == EVS_STATE_FINISHED;
+    if (stats->selective && !evs_scope_has_cap(&stats->scope, thread->cap))
+        return;
+    data->has_time = true;
+    switch (thread->state) {
+    case EVS_STATE_RUNNING:
+        data->totals.time_ns[EVS_TIME_RUNNING] += length_ns;
+        data->totals.runs++;
+        break;
+    case EVS_STATE_RUNNABLE:
+        data->totals.time_ns[EVS_TIME_RUNNABLE] += length_ns - interval->gc_ns;
+        data->totals.time_ns[EVS_TIME_GC] += interval->gc_ns;
+        if (data->selected && interval->next == EVS_STATE_RUNNING)
+            note_latency(stats, interval);
+        break;
+    case EVS_STATE_FOREIGN:
+        data->totals.time_ns[EVS_TIME_FOREIGN] += length_ns;
+        break;
+    case EVS_STATE_BLOCKED:
+        note_block(stats, data, interval);
+        break;
+    default:
+        data->totals.time_ns[EVS_TIME_UNKNOWN] += length_ns;
+    }
+}
+
+/* Returns a number that stands for the end. */
+static uint64_t name_end(struct evs_thread_stats *stats, const struct evs_thread *thread,
+                         struct evs_waker *end)
+{
+    if (!thread)
+        return 0;
+    struct thread_data *data = data_of(stats, thread);
+    if (data->group == stats->unlabelled) {
+        if (!data->waker_number && stats->numbered_wakers < EVS_MAX_NUMBERED_WAKERS)
+            data->waker_number = ++stats->numbered_wakers;
+        if (data->waker_number) {
+            end->thread = thread->id;
+            return data->waker_number;
+        }
+    }
+    end->group = data->group;
+    return EVS_MAX_NUMBERED_WAKERS + 1 + (data->group ? data->group->group.index : 0);
+}
+
+static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
+{
+    struct evs_thread_stats *stats = context;
+    struct thread_data *woken = data_of(stats, wakeup->thread);
+    const struct thread_data *waker = wakeup->waker ? data_of(stats, wakeup->waker) : NULL;
+    struct evs_wake_pair ends = {.arrival = stats->wakeups};
+
+    if (!evs_scope_has_cap(&stats->scope, wakeup->thread->cap))
+        return;
+    woken->woken_as = waker ? waker->wakes_as : NO_TIME;
+    if (!woken->selected && !(waker && waker->selected))
+        return;
+    stats->wakeups++;
+
+    uint64_t key = name_end(stats, wakeup->waker, &ends.waker) << 32U;
+    key |= name_end(stats, wakeup->thread, &ends.woken);
+    struct evs_wake_pair *pair = evs_map_get(&stats->wake_pairs, key);
+    if (!pair && stats->wake_pairs.count >= EVS_MAX_WAKE_PAIRS) {
+        stats->unpaired_wakeups++;
+        return;
+    }
+    if (!pair) {
+        pair = evs_arena_copy(&stats->groups.arena, &ends, sizeof ends);
+        if (!pair || !evs_map_put(&stats->wake_pairs, key, pair)) {
+            stats->failed = true;
+            return;
+        }
+    }
+    pair->count++;
+    pair->blocked_ns += wakeup->time_ns - wakeup->thread->since_ns;
+}
+
+static void on_migration(void *context, const struct evs_migration *migration)
+{
+    struct evs_thread_stats *stats = context;
+    stats->migrations += data_of(stats, migration->thread)->selected &&
+                         (evs_scope_has_cap(&stats->scope, migration->from_cap) ||
+                          evs_scope_has_cap(&stats->scope, migration->to_cap));
+}
+
+static void forget_killed(struct evs_thread_stats *stats)
+{
+    stats->failed |= stats->killed.failed;
+    evs_leaders_free(&stats->killed);
+    stats->killed = (struct evs_leaders){.most = stats->scope.top};
+}
+
+static void note_still_blocked(struct evs_thread_stats *stats, const struct evs_thread *thread,
+                               const struct thread_data *data)
+{
+    struct evs_leaders *list = &stats->still_blocked;
+    uint64_t length_ns = data->blocked_until_ns - data->blocked_from_ns;
+
+    if (thread->state == EVS_STATE_FINISHED) {
+        if (stats->killed_in_pause != stats->model->pause_number)
+            forget_killed(stats);
+        stats->killed_in_pause = stats->model->pause_number;
+        list = &stats->killed;
+    }
+    if (evs_leaders_offer(list, length_ns)) {
+        struct evs_wait_row row = {data->blocked_from_ns, data->blocked_until_ns, 0, thread->id,
+                                   thread->cap,           data->blocked_as};
+        evs_leaders_add(list, length_ns, &row, sizeof row, evs_label_text(thread->label));
+    }
+}
+
+static void on_ended(void *context, const struct evs_thread *thread)
+{
+    struct evs_thread_stats *stats = context;
+    const struct thread_data *data = data_of(stats, thread);
+    uint64_t running_ns = data->totals.time_ns[EVS_TIME_RUNNING];
+
+    stats->alive--;
+    if (!data->selected || !data->has_time || !data->group || thread->repeated)
+        return;
+    stats->threads++;
+    stats->finished += thread->state == EVS_STATE_FINISHED;
+    add_totals(&stats->all, &data->totals);
+    add_totals(&data->group->totals, &data->totals);
+    data->group->threads++;
+    data->group->group.weight += running_ns + 1; /* so that groups with no thread sort last */
+    if (evs_leaders_offer(&stats->busiest, running_ns))
+        evs_leaders_add(&stats->busiest, running_ns,
+                        &(struct evs_thread_row){data->totals, thread->id},
+                        sizeof(struct evs_thread_row), evs_label_text(thread->label));
+    if (data->unwoken)
+        note_still_blocked(stats, thread, data);
+}
+
+static void on_period(void *context, const struct evs_period *period)
+{
+    struct evs_thread_stats *stats = context;
+    const struct evs_cap *first = evs_model_cap(stats->model, 0);
+
+    (void)period;
+    if (first && first->deleted && stats->killed_in_pause == stats->model->pause_number) {
+        stats->finished -= stats->killed.offered;
+        stats->still_blocked.offered += stats->killed.offered;
+        for (size_t i = 0; i < stats->killed.kept.count; i++) {
+            const struct evs_leader *each = &stats->killed.kept.items[i];
+            evs_leaders_add(&stats->still_blocked, each->weight, each->item,
+                            sizeof(struct evs_wait_row), each->text);
+        }
+    }
+    forget_killed(stats);
+}
+
+void evs_thread_stats_observe(struct evs_thread_stats *stats, struct evs_model *model,
+                              const struct evs_scope *scope)
+{
+    *stats = (struct evs_thread_stats){
+        .groups = {.group_bytes = sizeof(struct evs_thread_group),
+                   .exact_groups = scope->exact_labels ? EVS_MAX_NAME_GROUPS : 0},
+        .busiest.most = scope->top,
+        .longest_waits.most = scope->top,
+        .still_blocked.most = scope->top,
+        .killed.most = scope->top,
+        .model = model,
+        .scope = *scope,
+        .selective = scope->filter && scope->filter->caps.restricted,
+        .data_offset = evs_model_reserve(model, sizeof(struct thread_data)),
+    };
+    stats->unlabelled = evs_name_group(&stats->groups, evs_bytes_of("(no label)"));
+    evs_cap_use_observe(&stats->caps, model, scope);
+    evs_model_observe(model, &(struct evs_observer){.context = stats,
+                                                    .thread_began = on_began,
+                                                    .thread_labelled = on_labelled,
+                                                    .thread_interval = on_interval,
+                                                    .thread_ended = on_ended,
+                                                    .wakeup = on_wakeup,
+                                                    .migration = on_migration,
+                                                    .period = on_period});
+}
+
+void evs_thread_stats_free(struct evs_thread_stats *stats)
+{
+    for (size_t i = 0; i < EVS_WAIT_COUNT; i++)
+        evs_histogram_free(&stats->latency[i]);
+    evs_cap_use_free(&stats->caps);
+    evs_name_groups_free(&stats->groups);
+    evs_map_free(&stats->wake_pairs);
+    evs_leaders_free(&stats->busiest);
+    evs_leaders_free(&stats->longest_waits);
+    evs_leaders_free(&stats->still_blocked);
+    evs_leaders_free(&stats->killed);
+}

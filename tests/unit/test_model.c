@@ -1,0 +1,230 @@
+/* What the model promises its observers, whatever events it is given. */
+#include "format/fields.h"
+#include "model/model.h"
+#include "support/random.h"
+#include "support/unit.h"
+
+#define CAPS 4
+#define BATCH 64
+
+struct audit {
+    struct evs_window window;
+    size_t offset;
+    uint64_t cap_until_ns[CAPS], alive, intervals, spans;
+};
+
+static void assert_within(const struct audit *audit, uint64_t from_ns, uint64_t until_ns,
+                          uint64_t gc_ns)
+{
+    assert_true(audit->window.from_ns <= from_ns && from_ns <= until_ns);
+    assert_true(until_ns <= audit->window.until_ns && gc_ns <= until_ns - from_ns);
+}
+
+static void on_cap(void *context, const struct evs_cap_interval *interval)
+{
+    struct audit *audit = context;
+
+    assert_within(audit, interval->from_ns, interval->until_ns, interval->gc_ns);
+    assert_true(interval->from_ns >= audit->cap_until_ns[interval->cap]);
+    assert_int_equal(interval->thread != NULL, interval->state == EVS_CAP_RUNNING);
+    audit->cap_until_ns[interval->cap] = interval->until_ns;
+}
+
+static void on_thread(void *context, const struct evs_thread_interval *interval)
+{
+    struct audit *audit = context;
+    uint64_t *until_ns = evs_thread_data(interval->thread, audit->offset);
+
+    assert_within(audit, interval->from_ns, interval->until_ns, interval->gc_ns);
+    assert_true(interval->from_ns >= *until_ns);
+    *until_ns = interval->until_ns;
+    audit->intervals++;
+}
+
+static void on_began(void *context, const struct evs_thread *thread)
+{
+    (void)thread;
+    ((struct audit *)context)->alive++;
+}
+
+static void on_ended(void *context, const struct evs_thread *thread)
+{
+    (void)thread;
+    assert_true(((struct audit *)context)->alive-- > 0);
+}
+
+static void on_span(void *context, const struct evs_span *span)
+{
+    uint64_t sum_ns = 0;
+
+    for (size_t part = 0; part < EVS_PART_COUNT; part++)
+        sum_ns += span->parts_ns[part];
+    assert_int_equal(sum_ns, span->until_ns - span->from_ns);
+    assert_true(span->self_ns <= sum_ns);
+    ((struct audit *)context)->spans++;
+}
+
+static void on_period(void *context, const struct evs_period *period)
+{
+    struct audit *audit = context;
+
+    assert_within(audit, period->from_ns, period->until_ns, 0);
+    memset(audit->cap_until_ns, 0, sizeof audit->cap_until_ns);
+}
+
+static void on_anomaly(void *context, const struct evs_anomaly *anomaly)
+{
+    (void)context;
+    assert_true(anomaly->found[0] != '\0');
+}
+
+static void begin(struct evs_model *model, struct audit *audit, struct evs_window window)
+{
+    evs_model_init(model);
+    model->window = window;
+    *audit = (struct audit){.window = window, .offset = evs_model_reserve(model, sizeof(uint64_t))};
+    evs_model_observe(model, &(struct evs_observer){.context = audit,
+                                                    .cap_interval = on_cap,
+                                                    .thread_began = on_began,
+                                                    .thread_interval = on_thread,
+                                                    .thread_ended = on_ended,
+                                                    .span = on_span,
+                                                    .period = on_period,
+                                                    .anomaly = on_anomaly});
+}
+
+static struct evs_log *open_recorded(const char *path)
+{
+    struct evs_log *log = NULL;
+    assert_int_equal(evs_log_open(path, &(struct evs_log_options){.jobs = 1}, &log, NULL), EVS_OK);
+    return log;
+}
+
+static void make_damage(uint64_t *seed, struct evs_event *event, uint8_t *payload)
+{
+    struct evs_damage damage = {.cause = random_next(seed) % 8 ? EVS_DAMAGE_ZEROS : EVS_DAMAGE_CUT,
+                                .cap = event->cap,
+                                .from_ns = event->time_ns,
+                                .until_ns = event->time_ns + 20};
+    event->type = EVS_NOTE_DAMAGE;
+    memcpy(payload, &damage, sizeof damage);
+}
+
+static void make_event(uint64_t *seed, const struct evs_header *header, struct evs_event *event,
+                       uint8_t *payload)
+{
+    static const uint16_t types[] = {
+        EVS_CREATE_THREAD, EVS_RUN_THREAD,     EVS_RUN_THREAD,    EVS_RUN_THREAD,   EVS_STOP_THREAD,
+        EVS_STOP_THREAD,   EVS_MIGRATE_THREAD, EVS_THREAD_WAKEUP, EVS_THREAD_LABEL, EVS_GC_START,
+        EVS_GC_END,        EVS_REQUEST_PAR_GC, EVS_USER_MSG,      EVS_USER_MSG,     EVS_USER_MSG,
+        EVS_SPARK_RUN,     EVS_CAP_CREATE,     EVS_CAP_DELETE,    EVS_CAP_DISABLE,  EVS_TASK_CREATE,
+    };
+    static const char *const texts[] = {"START a", "STOP a",         "START b",
+                                        "STOP b",  "ot2 end span 1", "ot2 begin span 1 c"};
+
+    event->type = types[random_next(seed) % EVS_COUNT_OF(types)];
+    event->decl = evs_header_find(header, event->type);
+    event->cap = (uint16_t)random_between(seed, 0, CAPS - 1);
+    event->payload = payload;
+    event->size = 18;
+    memset(payload, 0, event->size);
+    evs_store32(payload, (uint32_t)random_between(seed, 1, 6));
+    evs_store16(payload + 4,
+                (uint16_t)random_between(seed, 0, event->type == EVS_STOP_THREAD ? 8 : CAPS - 1));
+    if (event->type >= EVS_CAP_CREATE && event->type <= EVS_CAP_DISABLE)
+        evs_store16(payload, event->cap);
+    if (event->type == EVS_USER_MSG) {
+        struct evs_bytes text = evs_bytes_of(texts[random_next(seed) % EVS_COUNT_OF(texts)]);
+        event->payload = text.data;
+        event->size = (uint32_t)text.size;
+    } else if (random_next(seed) % 40 == 0) {
+        make_damage(seed, event, payload);
+    }
+}
+
+TEST(nonsense_keeps_the_promises)
+{
+    struct evs_log *log = open_recorded(RECORDED "healthy-par.eventlog");
+    uint64_t spans = 0;
+
+    for (uint64_t round = 1; round <= 300; round++) {
+        struct evs_event events[BATCH];
+        uint8_t payloads[BATCH][sizeof(struct evs_damage)];
+        struct evs_batch batch = {.events = events, .count = BATCH};
+        struct evs_model model;
+        struct audit audit;
+        uint64_t seed = round, time_ns = 0;
+
+        begin(&model, &audit, round % 2 ? EVS_ALL_TIME : (struct evs_window){100, 400});
+        for (size_t step = 0; step < 12; step++) {
+            if (random_next(&seed) % 5 == 0) {
+                batch.part++;
+                time_ns = random_between(&seed, 0, 2 * time_ns);
+            }
+            for (size_t i = 0; i < BATCH; i++) {
+                events[i] = (struct evs_event){.time_ns = time_ns += random_between(&seed, 0, 3)};
+                make_event(&seed, evs_log_facts(log)->header, &events[i], payloads[i]);
+            }
+            assert_int_equal(evs_model_step(&model, &batch, NULL), EVS_OK);
+        }
+        assert_int_equal(evs_model_finish(&model, NULL), EVS_OK);
+        assert_int_equal(audit.alive, 0);
+        spans += audit.spans;
+        evs_model_free(&model);
+    }
+    assert_true(spans > 1000);
+    evs_log_close(log);
+}
+
+/* The program has 2,000 labelled threads, 100 at a time. */
+TEST(finished_threads_leave_nothing)
+{
+    struct evs_log *log = open_recorded(RECORDED "spans.eventlog.zst");
+    struct evs_model model;
+    struct audit audit;
+
+    begin(&model, &audit, EVS_ALL_TIME);
+    assert_int_equal(evs_model_run(&model, log, NULL), EVS_OK);
+    assert_true(audit.intervals > 4 * 2000);
+    assert_true(model.threads.capacity <= 512);
+    assert_null(model.labels.by_text);
+    assert_int_equal(model.open_span_bytes, 0);
+    evs_model_free(&model);
+    evs_log_close(log);
+}
+
+static void count_collection(void *context, const struct evs_collection *collection)
+{
+    ((uint64_t *)context)[collection->major]++;
+}
+
+TEST(asks_only_for_what_observers_need)
+{
+    struct evs_log *log = open_recorded(RECORDED "set-caps.eventlog");
+    struct evs_types types = {0};
+    struct evs_model model;
+    uint64_t counts[2] = {0};
+
+    evs_model_init(&model);
+    evs_model_observe(&model, &(struct evs_observer){.context = counts,
+                                                     .collection = count_collection,
+                                                     .needs_process = true});
+    evs_model_types(&model, &types);
+    assert_false(evs_types_have(&types, EVS_STOP_THREAD) || evs_types_have(&types, EVS_USER_MSG));
+    assert_int_equal(evs_model_run(&model, log, NULL), EVS_OK);
+    assert_int_equal(counts[0], 408); /* as in its .rts-S */
+    assert_int_equal(counts[1], 2);
+    assert_int_equal(model.process.caps, 4);
+    evs_model_free(&model);
+    evs_log_close(log);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nonsense_keeps_the_promises),
+        cmocka_unit_test(finished_threads_leave_nothing),
+        cmocka_unit_test(asks_only_for_what_observers_need),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
