@@ -173,17 +173,17 @@ static struct layout measure(struct page *page, const struct evs_table *table, s
 static void put_bar(struct page *page, struct evs_value value, double largest)
 {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    double number = 0;
+    char bar[BAR_WIDTH * sizeof "█"], *end = bar;
+    size_t length = 0;
+    double number;
 
-    page->cell.size = 0;
-    if (evs_value_number(value, &number) && number != 0) {
-        size_t length = evs_max(1, (size_t)(fabs(number) / largest * BAR_WIDTH * 8));
-        for (size_t i = 0; i < length / 8; i++)
-            evs_buffer_puts(&page->cell, "█");
-        evs_buffer_puts(&page->cell, eighths[length % 8]);
-    }
-    put(page, CYAN, evs_buffer_bytes(&page->cell));
-    page->spaces += BAR_WIDTH - evs_display_width(evs_buffer_bytes(&page->cell)) + GAP;
+    if (evs_value_number(value, &number) && number != 0)
+        length = evs_max(1, (size_t)(fabs(number) / largest * BAR_WIDTH * 8));
+    for (size_t i = 0; i < length / 8; i++)
+        end = stpcpy(end, "█");
+    stpcpy(end, eighths[length % 8]);
+    put(page, CYAN, evs_bytes_of(bar));
+    page->spaces += BAR_WIDTH - (length + 7) / 8 + GAP;
 }
 
 /* With no row, the heading. */

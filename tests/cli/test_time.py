@@ -80,7 +80,7 @@ class Time(ProfileCase):
         self.assertEqual(result["ticks"], report["total_ticks"])
 
     def test_where_the_ticker_races_the_program_only_a_tight_loop_differs(self):
-        """The runtime reads the stack twice. The log's own bytes then say which reading it holds."""
+        """The runtime reads the stack twice. The log's bytes then say which reading it holds."""
         for name, loop, warning in (
             ("prof-time-par", "chunk", None),
             ("ghc96-time-and-heap", "checksum", b"at byte"),
