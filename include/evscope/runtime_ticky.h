@@ -30,8 +30,8 @@ struct evs_ticky_totals {
 struct evs_ticky_closure {
     const char *name;           /**< "Main.fib (fun)" */
     const char *argument_kinds; /**< A letter per argument, as GHC's. May be NULL. */
-    uint64_t info_pointer; /**< Joins it to an IPE event, or 0. */
-    const char *json;      /**< May be NULL. */
+    uint64_t info_pointer;      /**< Joins it to an IPE event, or 0. */
+    const char *json;           /**< May be NULL. */
     uint16_t arity;
 
     bool registered;
