@@ -22,6 +22,7 @@ void evs_model_init(struct evs_model *model)
                                 .start_prefix = evs_bytes_of("START "),
                                 .stop_prefix = evs_bytes_of("STOP "),
                                 .thread_bytes = sizeof(struct evs_thread)};
+    model->stacks_end = &model->stacks;
     ASSIGN(model, NOTES, EVS_NOTE_HEADER, EVS_NOTE_DAMAGE);
     ASSIGN(model, CAPS, EVS_STARTUP, EVS_CAP_CREATE, EVS_CAP_DELETE, EVS_CAP_DISABLE,
            EVS_CAP_ENABLE);

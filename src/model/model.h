@@ -21,7 +21,7 @@
 #include "model/process.h"
 
 #define EVS_MAX_SPAN_DEPTH 256U              /* on one thread; the outermost is then dropped */
-#define EVS_MAX_OPEN_SPAN_BYTES (32U << 20U) /* further spans are dropped */
+#define EVS_MAX_OPEN_SPAN_BYTES (16U << 20U) /* the oldest are then dropped */
 
 struct evs_cap {
     uint16_t id;
@@ -102,7 +102,8 @@ struct evs_model {
 
     struct evs_map spans_by_key;
     struct evs_open_span *spare_spans;
-    struct evs_span_stack *stacks, *spare_stacks;
+    struct evs_span_stack *stacks, **stacks_end; /* the oldest first */
+    struct evs_span_stack *spare_stacks;
     size_t open_span_bytes;
 };
 

@@ -67,16 +67,14 @@ static struct evs_span_stack *stack_for(struct evs_model *model, struct evs_cap 
         model->spare_stacks = stack->next;
     else if (!(stack = malloc(sizeof *stack)))
         return NULL;
-    *stack = (struct evs_span_stack){.next = model->stacks,
-                                     .link = &model->stacks,
+    *stack = (struct evs_span_stack){.link = model->stacks_end,
                                      .holder = holder,
                                      .thread = cap->thread,
                                      .thread_id = cap->thread ? cap->thread->id : 0,
                                      .settled = evs_model_now(model)};
-    if (stack->next)
-        stack->next->link = &stack->next;
+    model->stacks_end = &stack->next;
     model->open_span_bytes += sizeof *stack;
-    return model->stacks = *holder = stack;
+    return *stack->link = *holder = stack;
 }
 
 static void release_stack(struct evs_model *model, struct evs_span_stack *stack)
@@ -86,6 +84,8 @@ static void release_stack(struct evs_model *model, struct evs_span_stack *stack)
     *stack->link = stack->next;
     if (stack->next)
         stack->next->link = stack->link;
+    else
+        model->stacks_end = stack->link;
     stack->next = model->spare_stacks;
     model->spare_stacks = stack;
     model->open_span_bytes -= sizeof *stack;
@@ -141,8 +141,8 @@ static void close_span(struct evs_model *model, struct evs_open_span *open,
     release_span(model, open);
 }
 
-static void report_alone(struct evs_model *model, const struct evs_cap *cap,
-                         const struct evs_span_mark *mark, enum evs_span_outcome outcome)
+static void report_lone_end(struct evs_model *model, const struct evs_cap *cap,
+                            const struct evs_span_mark *mark)
 {
     struct evs_span span = {.thread = cap->thread,
                             .from_ns = model->now_ns,
@@ -150,7 +150,7 @@ static void report_alone(struct evs_model *model, const struct evs_cap *cap,
                             .thread_id = cap->thread ? cap->thread->id : 0,
                             .cap = cap->id,
                             .kind = mark->kind,
-                            .outcome = outcome};
+                            .outcome = EVS_SPAN_NEVER_STARTED};
     evs_span_name(&span, mark->text);
     EVS_TELL(model, span, &span);
 }
@@ -243,14 +243,15 @@ void evs_spans_take(struct evs_model *model, struct evs_cap *cap, const struct e
     model->seen.user = true;
     if (!evs_span_mark_parse(event, model->start_prefix, model->stop_prefix, &mark))
         return;
-    if (mark.begins && model->open_span_bytes > EVS_MAX_OPEN_SPAN_BYTES)
-        report_alone(model, cap, &mark, EVS_SPAN_DROPPED);
-    else if (mark.begins)
+    /* Spans that are never ended must not crowd out the ones that will be. */
+    while (mark.begins && model->open_span_bytes > EVS_MAX_OPEN_SPAN_BYTES)
+        close_span(model, model->stacks->outermost, EVS_SPAN_DROPPED);
+    if (mark.begins)
         model->failed |= !push(model, cap, &mark);
     else if ((open = find(model, cap, &mark)))
         close_span(model, open, EVS_SPAN_COMPLETE);
     else
-        report_alone(model, cap, &mark, EVS_SPAN_NEVER_STARTED);
+        report_lone_end(model, cap, &mark);
 }
 
 void evs_spans_leave_thread(struct evs_model *model, struct evs_thread *thread)

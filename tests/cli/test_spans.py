@@ -84,6 +84,13 @@ class ByHand(ModelCase):
         expected = [("leak", "dropped", 745), ("leak", "never_stopped", 255)]
         self.assertEqual(problems(answer), expected)
 
+    def test_leaked_spans_make_way(self):
+        leaks = [message(i, b"ot2 begin span %d leak" % i) for i in range(100000)]
+        data = log(leaks + [message(100001, b"START a"), message(100002, b"STOP a")])
+        answer = self.ask("spans", data)
+        self.assertEqual(answer["span_count"], 1)
+        self.assertEqual([row[1] for row in problems(answer)], ["dropped", "never_stopped"])
+
     def test_names_are_bounded(self):
         texts = [word + b" job-%d" % i for i in range(3000) for word in (b"START", b"STOP")]
         rows = self.ask("spans", thread_saying(*texts))["spans"]
