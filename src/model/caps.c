@@ -36,7 +36,7 @@ static enum evs_cap_state resting_state(const struct evs_model *model, const str
 void evs_cap_appear(struct evs_model *model, struct evs_cap *cap)
 {
     cap->present = true;
-    cap->known = model->from_start;
+    cap->known = evs_cap_is_from_start(model, cap);
     cap->since_ns = cap->last_ns = model->now_ns;
     cap->since_gc_ns = evs_model_gc_ns(model);
     cap->state = cap->thread ? EVS_CAP_RUNNING : resting_state(model, cap);

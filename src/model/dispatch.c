@@ -46,10 +46,9 @@ static struct evs_cap *meet_cap(struct evs_model *model, const struct evs_event 
 
     if (cap && cap->deleted && model->machines[evs_type_slot(event->type)] != EVS_MACHINE_RUN)
         return cap;
-    if (cap && (cap->deleted || (evs_model_is_whole(model) && model->saw_cap_create)))
+    if (cap && cap->deleted)
         evs_model_object(model, event, "cap-unknown", "a capability that exists",
-                         "%s on capability %u, which %s", evs_event_name(event), cap->id,
-                         cap->deleted ? "was deleted" : "was never created");
+                         "%s on capability %u, which was deleted", evs_event_name(event), cap->id);
     if (cap)
         evs_cap_appear(model, cap);
     return cap;

@@ -48,6 +48,12 @@ static inline bool evs_model_is_whole(const struct evs_model *model)
     return model->from_start && !model->lacks_blocks;
 }
 
+/* Not so for one that was never created, as when a merge brings in a log that joined mid-run. */
+static inline bool evs_cap_is_from_start(const struct evs_model *model, const struct evs_cap *cap)
+{
+    return model->from_start && (cap->created || !model->saw_cap_create);
+}
+
 /* A moment on both of the model's clocks. */
 struct evs_moment {
     uint64_t time_ns, gc_ns;

@@ -50,8 +50,8 @@ static void compare(struct evs_model *model, struct evs_cap *cap, const struct e
                              counters[fate]);
             return;
         }
-        if (cap->sampled && !cap->lost_sparks && !model->lacks_blocks && cap->spark_events[fate] &&
-            cap->spark_events[fate] != counters[fate] - before) {
+        if (cap->sampled && !cap->lost_sparks && evs_model_is_whole(model) &&
+            cap->spark_events[fate] && cap->spark_events[fate] != counters[fate] - before) {
             evs_model_object(model, event, "spark-events", "one event for each spark counted",
                              "%" PRIu64 " more counted as %s, with %" PRIu64 " events",
                              counters[fate] - before, fate_names[fate], cap->spark_events[fate]);
@@ -73,7 +73,8 @@ static void sample(struct evs_model *model, struct evs_cap *cap, const struct ev
         compare(model, cap, event, counters);
     /* Where the log joins a run, its first totals are from before it began. */
     for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++) {
-        if ((cap->sampled || model->from_start) && counters[fate] > cap->spark_counters[fate])
+        if ((cap->sampled || evs_cap_is_from_start(model, cap)) &&
+            counters[fate] > cap->spark_counters[fate])
             sample.added[fate] = counters[fate] - cap->spark_counters[fate];
         cap->spark_counters[fate] = counters[fate];
         cap->spark_events[fate] = 0;

@@ -129,7 +129,7 @@ static void retire(struct evs_model *model, struct evs_thread *thread)
 
 static void object_to_absence(struct evs_model *model, const struct evs_event *event, uint32_t id)
 {
-    if (evs_model_is_whole(model))
+    if (evs_model_is_whole(model) && evs_cap_is_from_start(model, evs_model_cap(model, event->cap)))
         evs_model_object(model, event, "thread-unknown", "a thread that is alive",
                          "%s of thread %u, which %s", event->decl->spec->name, id,
                          seems_finished(model, id) ? "has finished or was never created"
@@ -144,7 +144,7 @@ static void see_first(struct evs_model *model, const struct evs_event *event)
     model->from_start = model->saw_startup && !mercury && event->type == EVS_CREATE_THREAD &&
                         evs_as_create_thread(event).thread == 1;
     for (size_t i = 0; i < model->caps.count; i++)
-        model->caps.items[i]->known |= model->from_start;
+        model->caps.items[i]->known |= evs_cap_is_from_start(model, model->caps.items[i]);
     evs_model_flush_caps(model);
 }
 

@@ -124,6 +124,11 @@ class Accepts(ModelCase):
     def test_a_log_that_joins_mid_run(self):
         self.ask("check", log([stop(5, 9, YIELD), run(6, 4)], [run(7, 8), stop(8, 8)]))
 
+    def test_a_merge_with_a_log_that_joins_mid_run(self):
+        merged = self.folder / "merged.eventlog"
+        self.evscope("merge", merged, recorded("fork.eventlog"), recorded("fork.child.eventlog"))
+        self.ask("check", merged)
+
     def test_equal_times_on_two_capabilities(self):
         here = [run(5, 1), stop(5, 1, YIELD), migrate(5, 1, 1)]
         there = [create(1, 1), run(2, 1), stop(5, 1, YIELD), migrate(5, 1, 0), run(5, 1)]
@@ -164,7 +169,7 @@ class Rejects(ModelCase):
             (["cap-create"], edited(repeat="cap_1")),
             (["cap-enable"], edited(remove=["enable"])),
             (["cap-unknown"], edited(repeat="delete_1")),
-            (["cap-unknown"] * 5, edited(remove=["cap_1"])),
+            (["cap-unknown"] * 4, edited(remove=["cap_1"])),
             (["task-create"], edited(remove=["task_ends"])),
             (["task-unknown"] * 3, edited(remove=["task"])),
             (["spark-thread"], edited(remove=["run_3", "finish_3"])),
