@@ -17,6 +17,9 @@ enum evs_type {
 /** The capability of an event that belongs to the whole process. */
 #define EVS_NO_CAP 0xffff
 
+/** The size of a type whose events each carry their own length. */
+#define EVS_VARIABLE_SIZE 0xffff
+
 /** Why a thread stopped. Logs of every GHC version are read in this one numbering. */
 enum evs_stop_status {
     EVS_STOP_HEAP_OVERFLOW = 1,

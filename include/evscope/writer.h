@@ -16,9 +16,6 @@
 
 #include <evscope/event.h>
 
-/** The size of a type whose events each carry their own length. */
-#define EVS_VARIABLE_SIZE 0xffff
-
 struct evs_writer;
 
 /**

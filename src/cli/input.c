@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/options.h"
 #include "cli/selection.h"
+#include "io/cut_mark.h"
 
 /* A report begins with the program's command line, which can be long. */
 #define REPORT_PEEK_BYTES (64U << 10)
@@ -64,7 +65,7 @@ bool input_open(struct input *input, const struct invocation *call, const char *
 bool input_open_either(struct input *input, const struct invocation *call, const char *path,
                        bool (*is_report)(struct evs_bytes start))
 {
-    uint64_t jobs = 0;
+    uint64_t jobs = 0, cut_start_ns = 0;
 
     *input = (struct input){.path = path};
     if (!option_number(call, OPTION_JOBS, 1, EVS_MAX_JOBS, &jobs) ||
@@ -74,14 +75,19 @@ bool input_open_either(struct input *input, const struct invocation *call, const
     }
     struct evs_log_options options = {.jobs = jobs, .progress = show_progress};
     enum evs_status status = open_path(input, &options, is_report);
+    if (status == EVS_OK && input->log && call->command->group == GROUP_EXPLAIN)
+        status = evs_read_cut_mark(input->log, &cut_start_ns, &input->error);
     if (status == EVS_OK)
         status = find_window(input, call);
+    /* A cut keeps the start-up events, but its figures are those of the time that it covers. */
+    struct evs_window *window = &input->filter.window;
+    window->from_ns = evs_max(window->from_ns, evs_min(cut_start_ns, window->until_ns));
     if (status != EVS_OK)
         input_close(input, status);
     return status == EVS_OK;
 }
 
-static void warn_of_one(const char *path, const struct evs_damage *damage)
+void warn_of_one_damage(const char *path, const struct evs_damage *damage)
 {
     struct evs_buffer text = {0};
 
@@ -101,14 +107,14 @@ static void warn_of_damage(const char *path, const struct evs_log_facts *facts)
     if (facts->compression_fault.status != EVS_OK)
         warn_of(path, facts->compression_fault.offset, "%s", facts->compression_fault.message);
     for (size_t i = 0; i < evs_min(damage->count, EVS_DAMAGE_KEPT); i++)
-        warn_of_one(path, &damage->first[i]);
+        warn_of_one_damage(path, &damage->first[i]);
     if (damage->count > EVS_DAMAGE_KEPT)
         warn_of(path, EVS_NO_OFFSET,
                 "damaged in %" PRIu64 " places in all, with %" PRIu64
                 " bytes skipped; `evscope check` lists them",
                 damage->count, damage->skipped_bytes);
     if (damage->cut_count > 0)
-        warn_of_one(path, &damage->cut);
+        warn_of_one_damage(path, &damage->cut);
     if (damage->cut_count > 1)
         warn_of(path, EVS_NO_OFFSET, "%" PRIu64 " of the logs in this file are cut short",
                 damage->cut_count);

@@ -26,6 +26,8 @@ bool input_open_either(struct input *input, const struct invocation *call, const
 enum evs_status input_find_time(struct input *input, const char *when, uint64_t after_ns,
                                 uint64_t *time_ns);
 
+void warn_of_one_damage(const char *path, const struct evs_damage *damage);
+
 /*
  * Warns, once, of any damage that the passes met; reports `input->error` unless `status` is EVS_OK;
  * and frees the input.

@@ -6,7 +6,6 @@
 
 #include "base/units.h"
 
-#define EVS_VARIABLE_SIZE 0xffff
 #define EVS_END_MARKER_ID 0xffff
 #define EVS_SCHEMA_IDS 256 /* every id of the schema is below this */
 

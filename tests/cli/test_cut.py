@@ -67,13 +67,13 @@ class Filters(RewriteCase):
             self.assertTrue(self.output(*words, "-", "-o", "-", stdin=cut).startswith(marked))
 
     def test_stats_of_the_window_are_those_of_the_original(self):
-        def figures(path):
-            report = json.loads(self.evscope("stats", "--json", "--from", "100ms", path).stdout)
+        def figures(*arguments):
+            report = json.loads(self.evscope("stats", "--json", *arguments).stdout)
             return [report[key] for key in ("allocated_bytes", "copied_bytes", "sparks")]
 
         log = recorded("healthy-par.eventlog")
         self.rewrite("cut", log, "--from", "100ms")
-        self.assertEqual(figures(self.out), figures(log))
+        self.assertEqual(figures(self.out), figures("--from", "100ms", log))
 
     def test_each_filter_keeps_what_show_prints(self):
         log = self.plain(recorded("spans.eventlog"))
