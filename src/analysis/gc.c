@@ -134,6 +134,9 @@ static void on_cap_interval(void *context, const struct evs_cap_interval *interv
     straggler->thread = interval->thread->id;
     straggler->cap = interval->cap;
     straggler->label_size = evs_min(label.size, EVS_GC_LABEL_BYTES);
+    while (straggler->label_size < label.size && straggler->label_size > 0 &&
+           (label.data[straggler->label_size] & 0xc0) == 0x80)
+        straggler->label_size--; /* not in the middle of a character */
     memcpy(straggler->label, label.data, straggler->label_size);
 }
 

@@ -19,11 +19,12 @@ static void describe(const struct evs_gc *gc, const struct evs_histogram *times,
                      struct evs_value *cells)
 {
     bool any = times->count > 0;
+    enum evs_quality quality = times->bucketed ? EVS_ESTIMATE : EVS_EXACT;
 
     *cells++ = sum_of(gc, times->total);
     *cells++ = evs_if(any, evs_uint(evs_histogram_mean(times)));
     for (size_t i = 0; i < EVS_COUNT_OF(percentiles); i++)
-        *cells++ = evs_if(any, evs_uint(evs_histogram_percentile(times, percentiles[i].percent)));
+        *cells++ = evs_if(any, evs_of_quality(quality, evs_uint(evs_histogram_percentile(times, percentiles[i].percent))));
     *cells = evs_if(any, sum_of(gc, times->max));
 }
 
@@ -197,8 +198,8 @@ static void add_worst_syncs(const struct evs_gc *gc, struct evs_result *result)
         {"thread", "Delayed by", EVS_UNIT_ID, 0}, {"thread_label", "Label", EVS_UNIT_NONE, 0},
         {"thread_cap", "On cap", EVS_UNIT_ID, 0}, {"thread_ran_ns", "Which ran", EVS_UNIT_NS, 0},
     };
-    /* With one capability there is nobody to wait for. */
-    bool shown = gc->straggled_ns > 0 || gc->syncs.max > gc->pauses.max / 10;
+    /* Text spares the reader syncs that are tiny beside the pauses. */
+    bool shown = gc->syncs.max > gc->pauses.max / 10;
     struct evs_table *table =
         EVS_ADD_TABLE(result, "worst_syncs", shown ? "Longest syncs" : NULL, columns);
 
@@ -222,7 +223,7 @@ static void add_worst_syncs(const struct evs_gc *gc, struct evs_result *result)
                  gc->has_scheduler
                      ? "A thread delays it in a loop that does not allocate (build that with "
                        "-fno-omit-yields) or in an unsafe foreign call. Where none is named, the "
-                       "OS was slow to run a capability."
+                       "OS was probably slow to run one of the runtime's threads."
                      : "Run with +RTS -lsg to see which thread delays it.");
 }
 

@@ -10,7 +10,7 @@ static struct evs_rts_figure exact_if(bool known, uint64_t value)
     return (struct evs_rts_figure){value, known ? EVS_RTS_EXACT : EVS_RTS_ABSENT};
 }
 
-static void append_row(const struct evs_stats *stats, const struct evs_collection *collection)
+static void append_row(const struct evs_stats *stats, const struct evs_collection *collection, bool follows_restart)
 {
     const struct evs_damage_summary *damage = stats->rows_damage;
     struct evs_rts_row row = {
@@ -25,7 +25,7 @@ static void append_row(const struct evs_stats *stats, const struct evs_collectio
 
     /* Allocation is a difference of sums over capabilities, so it needs all of each. */
     bool lacks_caps = damage && damage->cut_count > 0 && collection->has_request;
-    if (lacks_caps || stats->lost_gc_events)
+    if (lacks_caps || follows_restart || stats->lost_gc_events)
         row.allocated_bytes.certainty = evs_weaker(row.allocated_bytes.certainty, EVS_RTS_ESTIMATE);
     evs_rts_row(stats->rows, &row);
 }
@@ -55,6 +55,9 @@ static void on_collection(void *context, const struct evs_collection *collection
     stats->saw_collection = true;
     stats->saw_statistics |= collection->has_statistics;
     stats->saw_request |= collection->has_request;
+    stats->max_threads = evs_max(stats->max_threads, collection->threads);
+    bool follows_restart = stats->restarts_seen != stats->collections.runs.restarts;
+    stats->restarts_seen = stats->collections.runs.restarts;
     stats->run.last_collection_ns = evs_max(stats->run.last_collection_ns, collection->end_ns);
     if (!evs_window_has(stats->window, collection->end_ns))
         return;
@@ -80,7 +83,7 @@ static void on_collection(void *context, const struct evs_collection *collection
     if (collection->major)
         add_major(stats, collection);
     if (stats->rows)
-        append_row(stats, collection);
+        append_row(stats, collection, follows_restart);
 }
 
 static void on_allocation(void *context, const struct evs_allocation *allocation)
@@ -122,8 +125,7 @@ static bool on_spark_counters(struct evs_stats *stats, const struct evs_event *e
     };
 
     stats->saw_sparks = true;
-    if (event->cap == EVS_NO_CAP ||
-        (fields.created | fields.converted | fields.overflowed | fields.dud) == 0)
+    if (event->cap == EVS_NO_CAP)
         return true;
     while (stats->cap_sparks.count <= event->cap) {
         if (!EVS_PUSH(&stats->cap_sparks, none))

@@ -67,6 +67,7 @@ struct evs_stats {
         bool started, exited;
     } run;
     uint64_t earlier_runs_ns;
+    uint32_t max_threads, restarts_seen;
     bool earlier_runs_partial, lost_gc_events, lost_global_events, lacks_balance;
     bool saw_collection, saw_statistics, saw_allocation, saw_request, saw_sparks, saw_nonmoving;
     bool saw_census;

@@ -137,7 +137,7 @@ static void fill_parallelism(const struct evs_stats *stats, const struct evs_log
     if (stats->process.started && !stats->caveats[EVS_STATS_SEVERAL_RUNS])
         report->capabilities = evs_rts_exact(evs_max(stats->process.caps, facts->tally.caps));
     else if (facts->tally.caps > 0)
-        report->capabilities = figure(EVS_RTS_LOWER_BOUND, facts->tally.caps);
+        report->capabilities = figure(EVS_RTS_LOWER_BOUND, evs_max(facts->tally.caps, stats->max_threads));
 
     /* No event tells a bound task from a worker, so only the main task is taken to be bound. */
     uint64_t bound = evs_min(stats->collections.runs.later_runs + 1ULL, tasks->created);

@@ -1,0 +1,113 @@
+"""`gc`, against the runtime's reports and the problems planted in the recorded programs."""
+
+import csv
+import json
+import math
+import re
+
+from harness import END, Case, block, contents, event, header_of, recorded
+from test_stats import collection, log, report_of
+
+MS = 10**6
+
+
+def rows_of(name):
+    """Allocated, live, pause in ms and generation, for each row of +RTS -S."""
+    rows = [line.split() for line in report_of(name) if "(Gen:" in line]
+    return [(int(r[0]), int(r[2]), float(r[4]) * 1000, int(r[10][:-1])) for r in rows]
+
+
+class Gc(Case):
+    def gc(self, name, *options):
+        return json.loads(self.output("gc", "--json", *options, log(name)))
+
+    def test_pauses_equal_the_runtimes(self):
+        gc, rows = self.gc("long-pauses"), rows_of("long-pauses")
+        self.assertEqual(gc["collections"], len(rows))
+        self.assertAlmostEqual(gc["pause"]["max_ns"] / MS, 188.5, delta=0.05)
+        for generation in (0, 1):
+            pauses = sorted(row[2] for row in rows if row[3] == generation)
+            ours = gc["pauses"][generation]
+            self.assertEqual((ours["kind"], ours["count"]), (f"gen {generation}", len(pauses)))
+            for percent in (50, 90, 99):
+                true = pauses[math.ceil(len(pauses) * percent / 100) - 1]
+                self.assertAlmostEqual(ours[f"p{percent}_ns"] / MS, true, delta=0.5 + true / 128)
+            bins = [row["count"] for row in gc["histogram"] if row["generation"] == generation]
+            self.assertEqual(sum(bins), len(pauses))
+        worst = sorted((row[2] for row in rows), reverse=True)[:5]
+        self.assertEqual([round(r["pause_ns"] / MS) for r in gc["worst_pauses"]], worst)
+
+    def test_names_the_thread_that_delays_the_sync(self):
+        gc = self.gc("slow-sync")
+        said = contents(recorded("slow-sync.stderr")).decode()
+        waits = sorted((int(us) for us in re.findall(r"finished GC sync after (\d+)us", said)))
+        self.assertEqual(len(waits), 5)
+        for row, wait_us in zip(gc["worst_syncs"], reversed(waits)):
+            self.assertAlmostEqual(row["sync_ns"] / 1000, wait_us, delta=500)
+            self.assertEqual((row["thread"], row["thread_cap"]), (7, 1))
+        self.assertEqual(gc["worst_syncs"][1]["thread_label"], "hasher")
+        self.assertLess(gc["pause"]["max_ns"], 0.3 * MS)
+        self.assertRegex(self.output("gc", log("slow-sync")), rb"390 ms +237 us +7 ")
+
+    def test_heap_and_allocation(self):
+        gc, rows = self.gc("cache-growth"), rows_of("cache-growth")
+        live = [row[1] for row in rows if row[3] == 1]
+        heap = {row["measure"]: row for row in gc["heap"]}
+        self.assertEqual([r["live_bytes"] for r in gc["timeline"] if r["live_bytes"]][-3:], live[-3:])
+        self.assertEqual((heap["live"]["peak_bytes"], heap["live"]["samples"]), (max(live), len(live)))
+        self.assertLess(heap["live"]["peak_bytes"], heap["blocks"]["peak_bytes"])
+        self.assertLess(heap["blocks"]["peak_bytes"], heap["megablocks"]["peak_bytes"])
+        self.assertEqual(sum(r["allocated_bytes"] for r in gc["timeline"]), sum(r[0] for r in rows))
+        total = float(re.search(r"Total .*\( *(\S+)s", "\n".join(report_of("cache-growth")))[1])
+        rate = sum(row[0] for row in rows) / total
+        self.assertAlmostEqual(gc["allocated_bytes_per_second"] / rate, 1, delta=0.01)
+
+    def test_blocks_inferred_for_old_logs_equal_those_that_new_ones_post(self):
+        path = self.folder / "without.eventlog"
+        types = "gc_start,gc_end,gc_stats_ghc,heap_size"
+        self.evscope("cut", "--type", types, log("ghc96-pinned-spike"), "-o", path)
+        inferred = json.loads(self.output("gc", "--json", path))["timeline"]
+        posted = self.gc("ghc96-pinned-spike")["timeline"]
+        self.assertIn("blocks_bytes", inferred[0]["estimates"])
+        self.assertEqual(*([row["blocks_bytes"] for row in rows] for rows in (inferred, posted)))
+
+    def test_nonmoving(self):
+        gc = self.gc("ghc96-nonmoving")
+        phases = {row["phase"]: row for row in gc["nonmoving_phases"]}
+        syncs = [line for line in report_of("ghc96-nonmoving") if line.startswith("# sync")]
+        self.assertEqual(phases["sync"]["count"], len(syncs))
+        self.assertAlmostEqual(phases["sync"]["max_ns"] / MS, 1.4, delta=0.05)
+        self.assertEqual(gc["stop"]["count"], gc["collections"] + len(syncs))
+        self.assertTrue(0 < gc["nonmoving"]["fragmentation"] < 1)
+        self.assertEqual(
+            gc["nonmoving"]["live_bytes"],
+            sum(row["block_bytes"] * row["live_blocks"] for row in gc["nonmoving_census"]),
+        )
+
+    def test_utilisation(self):
+        pauses = [(10, 12), (15, 18), (60, 61)]
+        events = [e for a, b in pauses for e in collection(a * MS, b * MS, a)]
+        events = [event(1, 0, "I", 1), event(2, 1, "IHI", 1, 3, 0), *events]
+        data = header_of("thunk-leak") + block(0, *events, event(1, 200 * MS, "I", 1)) + END
+        rows = json.loads(self.output("gc", "--json", "-", stdin=data))["mmu"]
+        found = [(row["window_ns"] // MS, round(row["utilisation"], 6)) for row in rows]
+        self.assertEqual(found, [(1, 0), (10, 0.5), (100, 0.94)])
+
+    def test_window_top_and_csv(self):
+        window = ["--from", "0.5s", "--until", "1s"]
+        self.assertAlmostEqual(self.gc("slow-sync", *window)["sync"]["max_ns"] / MS, 267, delta=1)
+        self.assertEqual(self.gc("slow-sync", *window)["elapsed_ns"], 500 * MS)
+        for top, count in [(2, 2), (0, len(rows_of("slow-sync")))]:
+            options = ["--csv", "--table", "worst_pauses", "--top", top]
+            lines = self.output("gc", *options, log("slow-sync")).decode().splitlines()
+            pauses = [int(row["pause_ns"]) for row in csv.DictReader(lines)]
+            self.assertEqual((len(pauses), pauses), (count, sorted(pauses, reverse=True)))
+
+    def test_logs_that_cannot_answer(self):
+        self.assertIn(b"+RTS -l", self.evscope("gc", log("prof-time"), code=2).stderr)
+        self.assertIn(b"+RTS -l", self.evscope("gc", log("killed-early")).stderr)
+        killed = json.loads(self.evscope("gc", "--json", log("killed")).stdout)
+        self.assertIn("collections", killed["lower_bounds"])
+
+    def test_a_forked_child_is_not_charged_with_its_parents_allocation(self):
+        self.assertLess(self.gc("fork.child")["allocated_bytes"], 351_217_144 - 10**8)
