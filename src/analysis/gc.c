@@ -113,7 +113,11 @@ static void on_allocation(void *context, const struct evs_allocation *allocation
     const struct evs_process *process = &gc->model->process;
 
     gc->has_allocation = true;
-    if (allocation->first && (!process->started || process->runs.restarts > 0)) {
+    /* A log cut from a longer one keeps the start-up events, and the last allocation before it. */
+    bool is_baseline = evs_model_gc_ns(gc->model) == 0 && gc->collections == 0 && !gc->model->world_stopped;
+    if (is_baseline && allocation->first)
+        gc->begin_ns = allocation->time_ns;
+    if (allocation->first && (is_baseline || !process->started || process->runs.restarts > 0)) {
         gc->allocation_is_exact = false; /* most of it is from before the log */
         return;
     }
@@ -162,9 +166,12 @@ static void on_census(void *context, const struct evs_nonmoving_census *row)
 static void on_period(void *context, const struct evs_period *period)
 {
     struct evs_gc *gc = context;
+    uint64_t from_ns = gc->collections > 0 ? evs_max(period->from_ns, gc->begin_ns) : period->from_ns;
+    uint64_t length_ns = period->until_ns - evs_min(from_ns, period->until_ns);
 
-    gc->elapsed_ns += period->until_ns - period->from_ns;
-    gc->longest_period_ns = evs_max(gc->longest_period_ns, period->until_ns - period->from_ns);
+    gc->elapsed_ns += length_ns;
+    gc->longest_period_ns = evs_max(gc->longest_period_ns, length_ns);
+    gc->begin_ns = 0;
 }
 
 void evs_gc_observe(struct evs_gc *gc, struct evs_model *model, size_t top)

@@ -76,6 +76,7 @@ struct evs_gc {
     size_t top;
     struct evs_gc_straggler straggler;
     uint64_t unplaced_bytes; /* allocated since the last collection */
+    uint64_t begin_ns; /* if later than the period's */
     bool failed;
 };
 

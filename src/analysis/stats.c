@@ -48,6 +48,11 @@ static void add_major(struct evs_stats *stats, const struct evs_collection *coll
     }
 }
 
+static uint64_t earlier(uint64_t first_ns, uint64_t time_ns)
+{
+    return first_ns > 0 ? evs_min(first_ns, time_ns) : time_ns;
+}
+
 static void on_collection(void *context, const struct evs_collection *collection)
 {
     struct evs_stats *stats = context;
@@ -58,6 +63,7 @@ static void on_collection(void *context, const struct evs_collection *collection
     stats->max_threads = evs_max(stats->max_threads, collection->threads);
     bool follows_restart = stats->restarts_seen != stats->collections.runs.restarts;
     stats->restarts_seen = stats->collections.runs.restarts;
+    stats->run.first_collection_ns = earlier(stats->run.first_collection_ns, collection->request_ns);
     stats->run.last_collection_ns = evs_max(stats->run.last_collection_ns, collection->end_ns);
     if (!evs_window_has(stats->window, collection->end_ns))
         return;
@@ -91,6 +97,7 @@ static void on_allocation(void *context, const struct evs_allocation *allocation
     struct evs_stats *stats = context;
 
     stats->saw_allocation = true;
+    stats->run.first_allocation_ns = earlier(stats->run.first_allocation_ns, allocation->time_ns);
     stats->run.last_allocation_ns = evs_max(stats->run.last_allocation_ns, allocation->time_ns);
     if (evs_window_has(stats->window, allocation->time_ns))
         stats->allocated_bytes += allocation->bytes;
@@ -151,6 +158,15 @@ static void on_damage(struct evs_stats *stats, const struct evs_event *note)
     stats->lost_global_events |= anywhere || damage.cap == EVS_NO_CAP;
 }
 
+/* A log cut from a longer one keeps the start-up events, and also the last allocation before it. */
+bool evs_stats_has_start(const struct evs_stats *stats)
+{
+    uint64_t allocation_ns = stats->run.first_allocation_ns;
+    bool has_baseline = allocation_ns > 0 && allocation_ns < stats->run.first_collection_ns;
+
+    return stats->run.started && (!has_baseline || stats->lost_gc_events);
+}
+
 /* Each capability's allocation is posted once more at exit, after the last collection. */
 bool evs_stats_reached_exit(const struct evs_stats *stats)
 {
@@ -166,7 +182,7 @@ uint64_t evs_stats_in_window_ns(const struct evs_stats *stats, uint64_t from_ns,
 static void begin_run(struct evs_stats *stats, uint64_t earlier_last_ns)
 {
     stats->earlier_runs_ns += evs_stats_in_window_ns(stats, 0, earlier_last_ns);
-    stats->earlier_runs_partial |= !stats->run.started || !evs_stats_reached_exit(stats);
+    stats->earlier_runs_partial |= !evs_stats_has_start(stats) || !evs_stats_reached_exit(stats);
     memset(&stats->run, 0, sizeof stats->run);
     stats->cap_sparks.count = 0;
 }

@@ -63,7 +63,8 @@ struct evs_stats {
         uint64_t start_ns, pause_ns;
     } last_majors[EVS_LAST_MAJORS_KEPT]; /* the latest first */
     struct {
-        uint64_t last_collection_ns, last_allocation_ns;
+        uint64_t first_collection_ns, last_collection_ns; /* 0 until there is one */
+        uint64_t first_allocation_ns, last_allocation_ns;
         bool started, exited;
     } run;
     uint64_t earlier_runs_ns;
@@ -86,7 +87,8 @@ enum evs_status evs_stats_run(struct evs_stats *stats, struct evs_log *log,
                               struct evs_error *error);
 void evs_stats_free(struct evs_stats *stats);
 
-/* Whether the current run's log has its exit. */
+/* Whether the current run's log has its start, and its exit. */
+bool evs_stats_has_start(const struct evs_stats *stats);
 bool evs_stats_reached_exit(const struct evs_stats *stats);
 /* The part of `from_ns` to `until_ns` that lies in the window. */
 uint64_t evs_stats_in_window_ns(const struct evs_stats *stats, uint64_t from_ns, uint64_t until_ns);

@@ -31,7 +31,7 @@ static void find_caveats(struct evs_stats *stats, const struct evs_log_facts *fa
     bool has_gc = stats->saw_collection || stats->saw_allocation || stats->process.has_heap;
     bool lost = stats->lost_gc_events || facts->damage.cut_count > 0;
     bool partial = runs->restarts > 0 || stats->earlier_runs_partial ||
-                   (!stats->run.started && !stats->lost_global_events) ||
+                   (!evs_stats_has_start(stats) && !stats->lost_global_events) ||
                    !evs_stats_reached_exit(stats);
 
     caveats[EVS_STATS_NO_GC_EVENTS] = !has_gc;
@@ -169,10 +169,10 @@ static void fill_init_and_exit(const struct evs_stats *stats, uint64_t last_ns,
     uint64_t exit_start_ns = stats->last_majors[0].start_ns, exit_gc_ns = 0;
     bool exited = evs_stats_reached_exit(stats);
     bool has_tasks =
-        stats->run.started && exited &&
+        evs_stats_has_start(stats) && exited &&
         evs_stats_tasks_phases(&stats->tasks, report->threaded, &init_end_ns, &exit_start_ns);
 
-    if (has_tasks || (stats->run.started && stats->process.has_heap))
+    if (has_tasks || (evs_stats_has_start(stats) && stats->process.has_heap))
         report->init.elapsed_ns = estimate(evs_stats_in_window_ns(stats, 0, init_end_ns));
     if (!has_tasks && (!exited || stats->majors == 0 || stats->window.until_ns < last_ns))
         return;
@@ -195,7 +195,9 @@ static void fill_phases(const struct evs_stats *stats, const struct evs_log_fact
         total_ns = stats->earlier_runs_ns +
                    evs_stats_in_window_ns(stats, 0, stats->collections.runs.last_ns);
     } else {
-        uint64_t first_ns = stats->run.started ? 0 : facts->tally.first_ns;
+        uint64_t first_ns = stats->run.started ? stats->run.first_allocation_ns : facts->tally.first_ns;
+        if (evs_stats_has_start(stats))
+            first_ns = 0;
         total_ns = evs_stats_in_window_ns(stats, first_ns, facts->tally.last_ns);
         fill_init_and_exit(stats, facts->tally.last_ns, report);
     }

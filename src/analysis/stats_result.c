@@ -15,7 +15,7 @@ const char *evs_stats_caveat_text(enum evs_stats_caveat caveat)
             "Events are lost, perhaps all those of some capabilities. Counts, totals and maxima "
             "are lower bounds, and shares of time may be far off",
         [EVS_STATS_PART_OF_RUN] =
-            "The log covers only part of the run, as after forkProcess or a restart of logging. "
+            "The log covers only part of the run, as after forkProcess, a restart or a cut. "
             "Figures of collections are lower bounds, and times are those of the log. Allocation "
             "and sparks count from the start of the process",
         [EVS_STATS_OLD_GHC] = "Before GHC 7.6, logs name no generations and no sizes",

@@ -40,7 +40,7 @@ class Gc(Case):
     def test_names_the_thread_that_delays_the_sync(self):
         gc = self.gc("slow-sync")
         said = contents(recorded("slow-sync.stderr")).decode()
-        waits = sorted((int(us) for us in re.findall(r"finished GC sync after (\d+)us", said)))
+        waits = sorted((int(us) for us in re.findall(r"(\d+)us", said)))
         self.assertEqual(len(waits), 5)
         for row, wait_us in zip(gc["worst_syncs"], reversed(waits)):
             self.assertAlmostEqual(row["sync_ns"] / 1000, wait_us, delta=500)
@@ -108,6 +108,15 @@ class Gc(Case):
         self.assertIn(b"+RTS -l", self.evscope("gc", log("killed-early")).stderr)
         killed = json.loads(self.evscope("gc", "--json", log("killed")).stdout)
         self.assertIn("collections", killed["lower_bounds"])
+
+    def test_a_cut_log_agrees_with_a_window(self):
+        path = self.folder / "cut.eventlog"
+        self.evscope("cut", "--from", "1s", log("slow-sync"), "-o", path)
+        cut = json.loads(self.output("gc", "--json", path))
+        window = self.gc("slow-sync", "--from", "1s")
+        for key in ("collections", "allocated_bytes", "pause"):
+            self.assertEqual(cut[key], window[key], key)
+        self.assertAlmostEqual(cut["elapsed_ns"], window["elapsed_ns"], delta=60 * MS)
 
     def test_a_forked_child_is_not_charged_with_its_parents_allocation(self):
         self.assertLess(self.gc("fork.child")["allocated_bytes"], 351_217_144 - 10**8)

@@ -85,9 +85,10 @@ class Recorded(Case):
             if re.match(r"  (INIT|MUT|EXIT|Total) ", true):
                 times = [number(re.search(r"(\S+)s elapsed", x)[1]) for x in (mine, true)]
                 self.assertAlmostEqual(*times, delta=0.0021, msg=true)
-            elif "syncs" in true or ("TASKS" in true and "nonmoving" not in name):
-                if name not in FORKS:
-                    self.assertEqual(mine.split()[:3], true.split()[:3])
+            elif "syncs" in true:
+                self.assertEqual(MARK.sub("", mine), true)
+            elif "TASKS" in true and name not in FORKS:
+                self.assertEqual(mine.split()[7:11], true.split()[7:11], "workers and -N")
 
     def test_every_row_and_figure_equals_the_runtimes(self):
         names = [n for n in sound_logs() if n not in NO_GC_EVENTS and not n.endswith(".child")]
@@ -253,6 +254,14 @@ class Unusual(Case):
         self.assertIn(b"skipped", warning)
         self.assertEqual(figures["generations"][0]["max_pause_ns"], 500)
         self.assertIn("gc_ns", figures["lower_bounds"])
+
+    def test_a_cut_log_is_not_taken_for_the_whole_run(self):
+        path = self.folder / "cut.eventlog"
+        for end, expected_ns in [("--from", 1.55e9 - 1e9), ("--until", 1e9)]:
+            self.evscope("cut", end, "1s", log("slow-sync"), "-o", path)
+            figures, _ = self.figures(path.read_bytes())
+            self.assertIn("collections", figures["lower_bounds"])
+            self.assertAlmostEqual(figures["elapsed_ns"], expected_ns, delta=0.06e9)
 
     def test_wrapped_slop_is_printed_unsigned_with_a_warning(self):
         (slop,) = struct.unpack("Q", struct.pack("q", -5536))
