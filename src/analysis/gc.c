@@ -77,7 +77,11 @@ static void add_times(struct evs_gc *gc, struct evs_gc_generation *generation,
 {
     uint64_t pause_ns = evs_collection_pause_ns(collection);
     uint64_t sync_ns = evs_collection_sync_ns(collection);
+    uint64_t from_ns = gc->model->window.from_ns;
 
+    gc->paused_ns += evs_min(pause_ns, collection->end_ns - evs_min(from_ns, collection->end_ns));
+    gc->syncing_ns +=
+        evs_min(sync_ns, collection->start_ns - evs_min(from_ns, collection->start_ns));
     gc->failed |= !evs_histogram_add(&generation->pauses, pause_ns);
     generation->bins[bin_of(pause_ns)]++;
     rank(gc, &gc->worst_pauses, pause_ns, collection);
@@ -114,7 +118,8 @@ static void on_allocation(void *context, const struct evs_allocation *allocation
 
     gc->has_allocation = true;
     /* A log cut from a longer one keeps the start-up events, and the last allocation before it. */
-    bool is_baseline = evs_model_gc_ns(gc->model) == 0 && gc->collections == 0 && !gc->model->world_stopped;
+    bool is_baseline =
+        evs_model_gc_ns(gc->model) == 0 && gc->collections == 0 && !gc->model->world_stopped;
     if (is_baseline && allocation->first)
         gc->begin_ns = allocation->time_ns;
     if (allocation->first && (is_baseline || !process->started || process->runs.restarts > 0)) {
@@ -166,7 +171,8 @@ static void on_census(void *context, const struct evs_nonmoving_census *row)
 static void on_period(void *context, const struct evs_period *period)
 {
     struct evs_gc *gc = context;
-    uint64_t from_ns = gc->collections > 0 ? evs_max(period->from_ns, gc->begin_ns) : period->from_ns;
+    uint64_t from_ns =
+        gc->collections > 0 ? evs_max(period->from_ns, gc->begin_ns) : period->from_ns;
     uint64_t length_ns = period->until_ns - evs_min(from_ns, period->until_ns);
 
     gc->elapsed_ns += length_ns;

@@ -59,6 +59,7 @@ struct evs_gc_census {
 /* It must stay where it is while the model runs. */
 struct evs_gc {
     uint64_t elapsed_ns, longest_period_ns;
+    uint64_t paused_ns, syncing_ns; /* of `elapsed_ns`, so without what precedes the window */
     uint64_t collections, major_collections, allocated_bytes;
     struct evs_histogram pauses, syncs, stops;
     struct evs_gc_generation generations[EVS_MAX_GENERATIONS + 1]; /* the last is unknown */
@@ -76,7 +77,7 @@ struct evs_gc {
     size_t top;
     struct evs_gc_straggler straggler;
     uint64_t unplaced_bytes; /* allocated since the last collection */
-    uint64_t begin_ns; /* if later than the period's */
+    uint64_t begin_ns;       /* if later than the period's */
     bool failed;
 };
 

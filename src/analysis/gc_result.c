@@ -24,7 +24,8 @@ static void describe(const struct evs_gc *gc, const struct evs_histogram *times,
     *cells++ = sum_of(gc, times->total);
     *cells++ = evs_if(any, evs_uint(evs_histogram_mean(times)));
     for (size_t i = 0; i < EVS_COUNT_OF(percentiles); i++)
-        *cells++ = evs_if(any, evs_of_quality(quality, evs_uint(evs_histogram_percentile(times, percentiles[i].percent))));
+        *cells++ = evs_if(any, evs_of_quality(quality, evs_uint(evs_histogram_percentile(
+                                                           times, percentiles[i].percent))));
     *cells = evs_if(any, sum_of(gc, times->max));
 }
 
@@ -60,11 +61,11 @@ static void add_overview(const struct evs_gc *gc, struct evs_result *result)
     evs_add_figure(group, "major_collections", "Major", EVS_UNIT_COUNT,
                    evs_if(has_generations, sum_of(gc, gc->major_collections)));
     evs_add_figure(group, "pause_share", "Time in pauses", EVS_UNIT_SHARE,
-                   evs_of_quality(of_shares, evs_ratio((double)gc->pauses.total, elapsed_ns)));
+                   evs_of_quality(of_shares, evs_ratio((double)gc->paused_ns, elapsed_ns)));
     evs_add_figure(
         group, "sync_share", "Time in syncs before them", EVS_UNIT_SHARE,
         evs_if(gc->syncs.count > 0,
-               evs_of_quality(of_shares, evs_ratio((double)gc->syncs.total, elapsed_ns))));
+               evs_of_quality(of_shares, evs_ratio((double)gc->syncing_ns, elapsed_ns))));
     evs_add_figure(group, "allocated_bytes", "Allocated", EVS_UNIT_BYTES,
                    evs_if(gc->has_allocation, allocated));
     evs_add_figure(

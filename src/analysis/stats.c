@@ -10,7 +10,8 @@ static struct evs_rts_figure exact_if(bool known, uint64_t value)
     return (struct evs_rts_figure){value, known ? EVS_RTS_EXACT : EVS_RTS_ABSENT};
 }
 
-static void append_row(const struct evs_stats *stats, const struct evs_collection *collection, bool follows_restart)
+static void append_row(const struct evs_stats *stats, const struct evs_collection *collection,
+                       bool follows_restart)
 {
     const struct evs_damage_summary *damage = stats->rows_damage;
     struct evs_rts_row row = {
@@ -63,7 +64,8 @@ static void on_collection(void *context, const struct evs_collection *collection
     stats->max_threads = evs_max(stats->max_threads, collection->threads);
     bool follows_restart = stats->restarts_seen != stats->collections.runs.restarts;
     stats->restarts_seen = stats->collections.runs.restarts;
-    stats->run.first_collection_ns = earlier(stats->run.first_collection_ns, collection->request_ns);
+    stats->run.first_collection_ns =
+        earlier(stats->run.first_collection_ns, collection->request_ns);
     stats->run.last_collection_ns = evs_max(stats->run.last_collection_ns, collection->end_ns);
     if (!evs_window_has(stats->window, collection->end_ns))
         return;

@@ -137,7 +137,8 @@ static void fill_parallelism(const struct evs_stats *stats, const struct evs_log
     if (stats->process.started && !stats->caveats[EVS_STATS_SEVERAL_RUNS])
         report->capabilities = evs_rts_exact(evs_max(stats->process.caps, facts->tally.caps));
     else if (facts->tally.caps > 0)
-        report->capabilities = figure(EVS_RTS_LOWER_BOUND, evs_max(facts->tally.caps, stats->max_threads));
+        report->capabilities =
+            figure(EVS_RTS_LOWER_BOUND, evs_max(facts->tally.caps, stats->max_threads));
 
     /* No event tells a bound task from a worker, so only the main task is taken to be bound. */
     uint64_t bound = evs_min(stats->collections.runs.later_runs + 1ULL, tasks->created);
@@ -195,7 +196,8 @@ static void fill_phases(const struct evs_stats *stats, const struct evs_log_fact
         total_ns = stats->earlier_runs_ns +
                    evs_stats_in_window_ns(stats, 0, stats->collections.runs.last_ns);
     } else {
-        uint64_t first_ns = stats->run.started ? stats->run.first_allocation_ns : facts->tally.first_ns;
+        uint64_t first_ns =
+            stats->run.started ? stats->run.first_allocation_ns : facts->tally.first_ns;
         if (evs_stats_has_start(stats))
             first_ns = 0;
         total_ns = evs_stats_in_window_ns(stats, first_ns, facts->tally.last_ns);

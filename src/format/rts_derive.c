@@ -77,6 +77,10 @@ struct evs_rts_figure evs_rts_average_pause_ns(const struct evs_rts_generation *
 struct evs_rts_derived evs_rts_derive(const struct evs_rts_report *report)
 {
     const struct evs_rts_times *total = &report->total, *gc = &report->gc;
+    struct evs_rts_figure gc_elapsed_ns = gc->elapsed_ns;
+
+    /* The first pause of a window may have begun before it. */
+    gc_elapsed_ns.value = evs_min(gc_elapsed_ns.value, total->elapsed_ns.value);
 
     return (struct evs_rts_derived){
         .collections = all_collections(report),
@@ -88,7 +92,7 @@ struct evs_rts_derived evs_rts_derive(const struct evs_rts_report *report)
         .allocation_rate = allocation_rate(report),
         .work_balance = work_balance(report),
         .gc_cpu = share(gc->cpu_ns, total->cpu_ns),
-        .gc_elapsed = share(gc->elapsed_ns, total->elapsed_ns),
+        .gc_elapsed = share(gc_elapsed_ns, total->elapsed_ns),
         .productivity_cpu =
             productivity(total->cpu_ns, report->init.cpu_ns, gc->cpu_ns, report->exit.cpu_ns),
         .productivity_elapsed = productivity(total->elapsed_ns, report->init.elapsed_ns,

@@ -53,8 +53,12 @@ class Gc(Case):
         gc, rows = self.gc("cache-growth"), rows_of("cache-growth")
         live = [row[1] for row in rows if row[3] == 1]
         heap = {row["measure"]: row for row in gc["heap"]}
-        self.assertEqual([r["live_bytes"] for r in gc["timeline"] if r["live_bytes"]][-3:], live[-3:])
-        self.assertEqual((heap["live"]["peak_bytes"], heap["live"]["samples"]), (max(live), len(live)))
+        self.assertEqual(
+            [r["live_bytes"] for r in gc["timeline"] if r["live_bytes"]][-3:], live[-3:]
+        )
+        self.assertEqual(
+            (heap["live"]["peak_bytes"], heap["live"]["samples"]), (max(live), len(live))
+        )
         self.assertLess(heap["live"]["peak_bytes"], heap["blocks"]["peak_bytes"])
         self.assertLess(heap["blocks"]["peak_bytes"], heap["megablocks"]["peak_bytes"])
         self.assertEqual(sum(r["allocated_bytes"] for r in gc["timeline"]), sum(r[0] for r in rows))
@@ -97,6 +101,8 @@ class Gc(Case):
         window = ["--from", "0.5s", "--until", "1s"]
         self.assertAlmostEqual(self.gc("slow-sync", *window)["sync"]["max_ns"] / MS, 267, delta=1)
         self.assertEqual(self.gc("slow-sync", *window)["elapsed_ns"], 500 * MS)
+        short = self.gc("slow-sync", "--from", "390ms", "--until", "394ms")
+        self.assertTrue(0.8 < short["sync_share"] < 1, "though the sync is 390 ms long")
         for top, count in [(2, 2), (0, len(rows_of("slow-sync")))]:
             options = ["--csv", "--table", "worst_pauses", "--top", top]
             lines = self.output("gc", *options, log("slow-sync")).decode().splitlines()

@@ -220,10 +220,10 @@ static void check_fault(const uint16_t *sound, size_t count, struct fault fault)
 TEST(each_rule_of_the_moving_collector_fires)
 {
     static const uint16_t sound[] = {
-        EVS_RUN_THREAD,   EVS_REQUEST_PAR_GC, EVS_GC_START,       EVS_GC_WORK,
-        EVS_GC_IDLE,      EVS_GC_DONE,        EVS_MEM_RETURN,     EVS_HEAP_ALLOCATED,
-        EVS_GC_GLOBAL_SYNC, EVS_GC_STATS_GHC, EVS_GC_END,         EVS_HEAP_LIVE,
-        EVS_HEAP_SIZE,    EVS_BLOCKS_SIZE,    EVS_SPARK_COUNTERS, EVS_RUN_THREAD,
+        EVS_RUN_THREAD,     EVS_REQUEST_PAR_GC, EVS_GC_START,       EVS_GC_WORK,
+        EVS_GC_IDLE,        EVS_GC_DONE,        EVS_MEM_RETURN,     EVS_HEAP_ALLOCATED,
+        EVS_GC_GLOBAL_SYNC, EVS_GC_STATS_GHC,   EVS_GC_END,         EVS_HEAP_LIVE,
+        EVS_HEAP_SIZE,      EVS_BLOCKS_SIZE,    EVS_SPARK_COUNTERS, EVS_RUN_THREAD,
     };
     static const struct fault faults[] = {
         {REMOVE, EVS_GC_START, "gc-order"},
@@ -248,7 +248,8 @@ TEST(each_rule_of_the_moving_collector_fires)
                                       EVS_GC_DONE,    EVS_GC_END,   EVS_RUN_THREAD};
 
     for (size_t skipped = 0; skipped < EVS_COUNT_OF(sound); skipped++) /* joining anywhere */
-        assert_int_equal(play(sound + skipped, EVS_COUNT_OF(sound) - skipped, SIZE_MAX).anomalies, 0);
+        assert_int_equal(play(sound + skipped, EVS_COUNT_OF(sound) - skipped, SIZE_MAX).anomalies,
+                         0);
     for (size_t i = 0; i < EVS_COUNT_OF(faults); i++)
         check_fault(sound, EVS_COUNT_OF(sound), faults[i]);
 
@@ -261,13 +262,15 @@ TEST(each_rule_of_the_moving_collector_fires)
 TEST(each_rule_of_the_nonmoving_collector_fires)
 {
     static const uint16_t sound[] = {
-        EVS_NONMOVING_HEAP_CENSUS, EVS_CONC_MARK_BEGIN,  EVS_CONC_MARK_END,  EVS_CONC_SYNC_BEGIN,
-        EVS_CONC_SYNC_BEGIN,       EVS_CONC_MARK_BEGIN,  EVS_CONC_MARK_END,  EVS_CONC_SYNC_END,
-        EVS_CONC_SYNC_END,         EVS_CONC_SWEEP_BEGIN, EVS_CONC_SWEEP_END, EVS_NONMOVING_HEAP_CENSUS,
+        EVS_NONMOVING_HEAP_CENSUS, EVS_CONC_MARK_BEGIN, EVS_CONC_MARK_END,
+        EVS_CONC_SYNC_BEGIN,       EVS_CONC_SYNC_BEGIN, EVS_CONC_MARK_BEGIN,
+        EVS_CONC_MARK_END,         EVS_CONC_SYNC_END,   EVS_CONC_SYNC_END,
+        EVS_CONC_SWEEP_BEGIN,      EVS_CONC_SWEEP_END,  EVS_NONMOVING_HEAP_CENSUS,
     };
 
     for (size_t skipped = 0; skipped < EVS_COUNT_OF(sound); skipped++)
-        assert_int_equal(play(sound + skipped, EVS_COUNT_OF(sound) - skipped, SIZE_MAX).anomalies, 0);
+        assert_int_equal(play(sound + skipped, EVS_COUNT_OF(sound) - skipped, SIZE_MAX).anomalies,
+                         0);
     /* Two marks, one sync, a sweep and the cycle; and a log may end before the sweep. */
     assert_int_equal(play(sound, EVS_COUNT_OF(sound), SIZE_MAX).phases, 5);
     assert_int_equal(play(sound, 3, SIZE_MAX).phases, 2);
