@@ -11,7 +11,8 @@ static const struct {
 
 static struct evs_value sum_of(const struct evs_gc *gc, uint64_t sum)
 {
-    return evs_of_quality(gc->lost_events ? EVS_LOWER_BOUND : EVS_EXACT, evs_uint(sum));
+    return evs_if(gc->has_gc_events || sum > 0,
+                  evs_of_quality(gc->lost_events ? EVS_LOWER_BOUND : EVS_EXACT, evs_uint(sum)));
 }
 
 /* Total, mean, the percentiles and the maximum. */
@@ -61,7 +62,8 @@ static void add_overview(const struct evs_gc *gc, struct evs_result *result)
     evs_add_figure(group, "major_collections", "Major", EVS_UNIT_COUNT,
                    evs_if(has_generations, sum_of(gc, gc->major_collections)));
     evs_add_figure(group, "pause_share", "Time in pauses", EVS_UNIT_SHARE,
-                   evs_of_quality(of_shares, evs_ratio((double)gc->paused_ns, elapsed_ns)));
+                   evs_if(gc->has_gc_events,
+                          evs_of_quality(of_shares, evs_ratio((double)gc->paused_ns, elapsed_ns))));
     evs_add_figure(
         group, "sync_share", "Time in syncs before them", EVS_UNIT_SHARE,
         evs_if(gc->syncs.count > 0,

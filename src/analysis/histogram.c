@@ -28,7 +28,7 @@ static bool reach(struct evs_histogram *histogram, uint32_t bucket)
     size_t count = histogram->cells.count, wanted = bucket - bucket % STEPS;
     size_t old_first = count > 0 ? histogram->first_bucket : wanted;
     size_t first = evs_min(old_first, wanted), end = evs_max(old_first + count, wanted + STEPS);
-    uint64_t *cells = calloc(end - first, sizeof *cells);
+    uint64_t *cells = end > first ? calloc(end - first, sizeof *cells) : NULL;
 
     if (!cells)
         return false;

@@ -52,7 +52,7 @@ static inline bool evs_is_nonmoving(uint16_t type)
            type != EVS_CONC_UPD_REM_SET_FLUSH;
 }
 
-/* A log begins between cycles, unless it joins a run; its first event then shows where it is. */
+/* A log may join a run at any point, so its first event is never an anomaly. */
 void evs_nonmoving_step(struct evs_nonmoving *machine, const struct evs_event *event,
                         const struct evs_nonmoving_observer *observer);
 /* Reports a cycle that is still under way, and starts afresh. */

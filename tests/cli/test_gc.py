@@ -115,6 +115,13 @@ class Gc(Case):
         killed = json.loads(self.evscope("gc", "--json", log("killed")).stdout)
         self.assertIn("collections", killed["lower_bounds"])
 
+    def test_nonmoving_phases_need_no_other_gc_events(self):
+        phases = block(0xFFFF, event(200, MS), event(201, 3 * MS, "I", 9))
+        done = self.evscope("gc", "--json", "-", stdin=header_of("thunk-leak") + phases + END)
+        gc = json.loads(done.stdout)
+        self.assertEqual(gc["nonmoving_phases"][0]["total_ns"], 2 * MS)
+        self.assertEqual((gc["collections"], gc["pause_share"]), (None, None))
+
     def test_a_cut_log_agrees_with_a_window(self):
         path = self.folder / "cut.eventlog"
         self.evscope("cut", "--from", "1s", log("slow-sync"), "-o", path)

@@ -274,7 +274,7 @@ TEST(each_rule_of_the_nonmoving_collector_fires)
     /* Two marks, one sync, a sweep and the cycle; and a log may end before the sweep. */
     assert_int_equal(play(sound, EVS_COUNT_OF(sound), SIZE_MAX).phases, 5);
     assert_int_equal(play(sound, 3, SIZE_MAX).phases, 2);
-    for (uint16_t type = EVS_CONC_MARK_BEGIN; type <= EVS_CONC_SWEEP_END; type++) {
+    for (int type = EVS_CONC_MARK_BEGIN; type <= EVS_CONC_SWEEP_END; type++) {
         check_fault(sound, EVS_COUNT_OF(sound), (struct fault){REMOVE, type, "nonmoving-order"});
         check_fault(sound, EVS_COUNT_OF(sound), (struct fault){REPEAT, type, "nonmoving-order"});
     }

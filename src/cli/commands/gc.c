@@ -13,7 +13,7 @@ static enum evs_status print_gc(struct input *input, const struct printer *print
 
     if (!gc->has_gc_events) {
         const char *why = evs_stats_caveat_text(EVS_STATS_NO_GC_EVENTS);
-        if (!gc->lost_events)
+        if (!gc->lost_events && gc->phases[EVS_NONMOVING_MARK].count == 0)
             return evs_fail(&input->error, EVS_INVALID, EVS_NO_OFFSET, "%s", why);
         warn_of(input->path, EVS_NO_OFFSET, "%s", why);
     }
