@@ -65,6 +65,8 @@ static void on_damage(struct check *check, const struct evs_event *note)
 {
     struct evs_damage damage = evs_event_damage(note);
 
+    if (damage.healed)
+        return;
     check->found.size = 0;
     if (evs_damage_loses_events(&damage))
         evs_damage_describe(&damage, &check->found);

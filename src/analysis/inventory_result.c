@@ -121,7 +121,7 @@ static void add_run(struct evs_result *result, const struct evs_process *process
                    start_time(result, process, first_ns));
     evs_add_figure(
         group, "duration_ns", "Duration", EVS_UNIT_NS,
-        evs_if(timed, evs_of_quality(facts->damage.cut_count ? EVS_LOWER_BOUND : EVS_EXACT,
+        evs_if(timed, evs_of_quality(evs_was_cut(&facts->damage) ? EVS_LOWER_BOUND : EVS_EXACT,
                                      evs_uint(tally->last_ns - first_ns))));
     evs_add_figure(group, "capabilities", "Capabilities", EVS_UNIT_COUNT,
                    evs_of_quality(process->started ? EVS_EXACT : EVS_LOWER_BOUND,
@@ -141,6 +141,8 @@ static void add_log(struct evs_result *result, const struct evs_process *process
     const struct evs_tally *tally = &facts->tally;
     const struct evs_damage_summary *damage = &facts->damage;
     const char *condition = damage->cut_count > 0 ? "truncated" : "complete";
+    if (damage->cut_count == 0 && damage->healed_count + damage->healed_cut_count > 0)
+        condition = "repaired";
 
     evs_add_figure(group, "condition", "Condition", EVS_UNIT_NONE,
                    evs_string(damage->count > 0 ? "damaged" : condition));
@@ -231,7 +233,7 @@ static void add_caveats(struct evs_result *result, const struct evs_process *pro
     if (process->runs.later_runs > 0)
         evs_add_note(result, "The input holds several runs. The program described is the first; "
                              "events are counted over all.");
-    if (facts->damage.cut_count > 0 && process->identifier.size == 0)
+    if (evs_was_cut(&facts->damage) && process->identifier.size == 0)
         evs_add_note(result, "The runtime writes the program's name, version and profiles last, so "
                              "this log has lost them. From GHC 9.2, a threaded program can flush "
                              "as it goes: +RTS --eventlog-flush-interval=1.");

@@ -25,7 +25,7 @@ static void append_row(const struct evs_stats *stats, const struct evs_collectio
     };
 
     /* Allocation is a difference of sums over capabilities, so it needs all of each. */
-    bool lacks_caps = damage && damage->cut_count > 0 && collection->has_request;
+    bool lacks_caps = damage && evs_was_cut(damage) && collection->has_request;
     if (lacks_caps || follows_restart || stats->lost_gc_events)
         row.allocated_bytes.certainty = evs_weaker(row.allocated_bytes.certainty, EVS_RTS_ESTIMATE);
     evs_rts_row(stats->rows, &row);

@@ -29,7 +29,7 @@ static void find_caveats(struct evs_stats *stats, const struct evs_log_facts *fa
     const struct evs_runs *runs = &stats->collections.runs;
     bool *caveats = stats->caveats;
     bool has_gc = stats->saw_collection || stats->saw_allocation || stats->process.has_heap;
-    bool lost = stats->lost_gc_events || facts->damage.cut_count > 0;
+    bool lost = stats->lost_gc_events || evs_was_cut(&facts->damage);
     bool partial = runs->restarts > 0 || stats->earlier_runs_partial ||
                    (!evs_stats_has_start(stats) && !stats->lost_global_events) ||
                    !evs_stats_reached_exit(stats);
@@ -204,7 +204,7 @@ static void fill_phases(const struct evs_stats *stats, const struct evs_log_fact
         fill_init_and_exit(stats, facts->tally.last_ns, report);
     }
     report->total.elapsed_ns =
-        figure(facts->damage.cut_count > 0 ? EVS_RTS_LOWER_BOUND : EVS_RTS_ESTIMATE, total_ns);
+        figure(evs_was_cut(&facts->damage) ? EVS_RTS_LOWER_BOUND : EVS_RTS_ESTIMATE, total_ns);
     if (report->gc.elapsed_ns.certainty != EVS_RTS_ABSENT)
         report->mutator.elapsed_ns =
             estimate(minus(minus(total_ns, report->gc.elapsed_ns.value),

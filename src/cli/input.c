@@ -100,6 +100,10 @@ static void warn_of_damage(const char *path, const struct evs_log_facts *facts)
 {
     const struct evs_damage_summary *damage = &facts->damage;
 
+    if (facts->header->predates_6_12)
+        warn_of(path, EVS_NO_OFFSET,
+                "it is from a GHC before 6.12, whose events have other layouts; read it as "
+                "ghc-events does, so thread numbers, statuses and GC events are wrong");
     if (facts->translated_newlines)
         warn_of(path, EVS_NO_OFFSET,
                 "its newlines were translated for Windows (LF to CRLF), as a copy in text mode "

@@ -84,7 +84,8 @@ static void warn_of_news(const char *path, const struct evs_follower *follower)
     if (follower->restarted)
         warn_of(path, EVS_NO_OFFSET, "the file was truncated; following it from its start");
     for (size_t i = 0; i < follower->feed.yield.damage.count; i++)
-        warn_of_one_damage(path, &follower->feed.yield.damage.items[i]);
+        if (!follower->feed.yield.damage.items[i].healed)
+            warn_of_one_damage(path, &follower->feed.yield.damage.items[i]);
 }
 
 static enum evs_status follow(struct input *input, int fd, const struct evs_listing_style *style)

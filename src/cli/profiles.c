@@ -48,7 +48,7 @@ static enum evs_status check_run(struct input *input, const struct invocation *c
 /* Profiles are in the global buffer, which is written last. */
 static const char *if_cut_short(const struct input *input)
 {
-    if (!input->log || evs_log_facts(input->log)->damage.cut_count == 0)
+    if (!input->log || !evs_was_cut(&evs_log_facts(input->log)->damage))
         return "";
     return ". The log is also cut short, which loses samples that were not yet flushed; "
            "+RTS --eventlog-flush-interval=1 (GHC 9.2 or later, -threaded) keeps them";

@@ -27,7 +27,7 @@ enum evs_status evs_merge_add(struct evs_merge *merge, struct evs_log *log, stru
 /* Whether the header makes the event claim a field that its own runtime did not write. */
 static bool is_padded(const struct evs_merge *merge, const struct evs_event *event)
 {
-    return event->type != EVS_UNKNOWN && event->type != EVS_NONMOVING_HEAP_CENSUS &&
+    return event->decl->spec && event->type != EVS_NONMOVING_HEAP_CENSUS &&
            merge->writer.catalog.known[event->type].size > event->decl->size;
 }
 
@@ -43,7 +43,8 @@ static enum evs_status write_event(void *state, const struct evs_event *original
         return evs_log_writer_flush(&merge->writer, error);
     }
 
-    enum evs_mending mending = merge->mends ? evs_mend(&event, &merge->mended) : EVS_MEND_NOTHING;
+    enum evs_mending mending =
+        merge->mends && !evs_is_note(&event) ? evs_mend(&event, &merge->mended) : EVS_MEND_NOTHING;
     if (merge->mended.failed)
         return evs_out_of_memory(error);
     if (mending == EVS_MEND_DROP) {
@@ -72,7 +73,7 @@ enum evs_status evs_merge_write(struct evs_merge *merge, struct evs_log *log,
         status = evs_log_writer_begin(&merge->writer, error);
     }
     if (status == EVS_OK)
-        status = evs_visit_events(log, write_event, merge, error);
+        status = evs_visit_events_and_damage(log, write_event, merge, error);
     if (status == EVS_OK && merge->parts_begun == merge->placement.parts.count)
         status = evs_log_writer_end(&merge->writer, error);
     return status;

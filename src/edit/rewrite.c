@@ -34,6 +34,15 @@ enum evs_status evs_visit_events(struct evs_log *log, evs_visit *visit, void *st
     return evs_log_fold(log, &query, visit_batch, &(struct visitor){visit, state}, error);
 }
 
+enum evs_status evs_visit_events_and_damage(struct evs_log *log, evs_visit *visit, void *state,
+                                            struct evs_error *error)
+{
+    struct evs_query query = events_and_headers();
+
+    evs_types_add(&query.types, EVS_NOTE_DAMAGE);
+    return evs_log_fold(log, &query, visit_batch, &(struct visitor){visit, state}, error);
+}
+
 static enum evs_status write_raw(void *output, const struct evs_event *event,
                                  struct evs_error *error)
 {

@@ -12,6 +12,10 @@ typedef enum evs_status evs_visit(void *state, const struct evs_event *event,
 enum evs_status evs_visit_events(struct evs_log *log, evs_visit *visit, void *state,
                                  struct evs_error *error);
 
+/* For the pass that writes: a damage note given to the writer leaves a scar. */
+enum evs_status evs_visit_events_and_damage(struct evs_log *log, evs_visit *visit, void *state,
+                                            struct evs_error *error);
+
 /* Every byte of a sound input. */
 enum evs_status evs_copy_verbatim(struct evs_log *log, struct evs_output *output,
                                   struct evs_error *error);

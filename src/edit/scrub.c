@@ -180,6 +180,8 @@ static enum evs_status scrub_event(void *state, const struct evs_event *event,
 
     if (event->type == EVS_NOTE_HEADER)
         return evs_begin_like(&scrubber->writer, event, scrubber->start_ns, error);
+    if (event->type == EVS_NOTE_DAMAGE)
+        return evs_log_writer_copy(&scrubber->writer, event, error);
     if (tells_invocation(event))
         return EVS_OK;
     if (thorough && event->type == EVS_UNKNOWN) {
@@ -213,7 +215,7 @@ enum evs_status evs_scrub(struct evs_log *log, const struct evs_scrub_options *o
     *report = (struct evs_scrub_report){0};
     enum evs_status status = evs_read_cut_mark(log, &scrubber.start_ns, error);
     if (status == EVS_OK)
-        status = evs_visit_events(log, scrub_event, &scrubber, error);
+        status = evs_visit_events_and_damage(log, scrub_event, &scrubber, error);
     if (status == EVS_OK)
         status = evs_log_writer_end(&scrubber.writer, error);
     evs_log_writer_free(&scrubber.writer);

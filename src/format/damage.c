@@ -109,6 +109,11 @@ void evs_damage_describe(const struct evs_damage *damage, struct evs_buffer *out
 
 void evs_damage_summary_add(struct evs_damage_summary *summary, const struct evs_damage *damage)
 {
+    if (damage->healed) {
+        ++*(damage->cause == EVS_DAMAGE_CUT ? &summary->healed_cut_count : &summary->healed_count);
+        summary->healed_crossing |= damage->crosses_block;
+        return;
+    }
     if (damage->cause == EVS_DAMAGE_CUT) {
         summary->cut = *damage;
         summary->cut_count++;

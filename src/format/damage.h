@@ -29,6 +29,7 @@ struct evs_damage {
     uint16_t cap;       /* of the block in which it starts */
     bool crosses_block; /* so other capabilities may have lost events too */
     bool lost_marker;   /* so the events up to the next marker have no capability */
+    bool healed;        /* it is a scar (format/scar.h): events are missing, but the log is sound */
 };
 
 static inline bool evs_damage_loses_events(const struct evs_damage *damage)
@@ -58,7 +59,16 @@ struct evs_damage_summary {
     struct evs_damage first[EVS_DAMAGE_KEPT];
     struct evs_damage cut;                    /* the last place where a log stops early */
     uint64_t count, cut_count, skipped_bytes; /* `count` and `first` leave the cuts out */
+    /* Scars are counted here alone. */
+    uint64_t healed_count, healed_cut_count;
+    bool healed_crossing; /* one has `crosses_block` */
 };
+
+/* Whether the run went on after the log's end, and the last blocks of any buffer may be missing. */
+static inline bool evs_was_cut(const struct evs_damage_summary *summary)
+{
+    return summary->cut_count + summary->healed_cut_count > 0;
+}
 
 void evs_damage_summary_add(struct evs_damage_summary *summary, const struct evs_damage *damage);
 /* EVS_END for a sound log; otherwise EVS_CORRUPT or EVS_TRUNCATED, with the first damage. */

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "format/evidence.h"
 #include "format/scan.h"
+#include "format/scar.h"
 
 #define LONGEST_FIXED_EVENT_BYTES 68
 
@@ -107,6 +108,8 @@ static void enter_block(struct step *step, uint64_t offset)
         put_damage(step, EVS_DAMAGE_BLOCK_SIZE, offset, step->cursor.block.size);
         step->cursor.block.shifted = true;
     }
+    if (!step->has_damage)
+        step->has_damage = evs_scar_at(step->view, offset, &step->damage);
     if (!step->cursor.block.timed) /* its time may be the damaged part */
         step->cursor.time_ns = 0;
 }

@@ -75,6 +75,7 @@ void evs_apply_dialect(struct evs_header *header)
     bool mercury_2011 = declares(header, EVS_SPARK_STEAL, EVS_VARIABLE_SIZE) &&
                         !header->low_ids[EVS_HACK_BUG_T9003];
 
+    header->predates_6_12 = declares(header, EVS_SHUTDOWN, 2) && !header->low_ids[EVS_BLOCK_MARKER];
     header->stop_table = stop_table(header, ghc_6_12);
     for (size_t i = 0; i < header->decls.count; i++) {
         struct evs_decl *decl = &header->decls.items[i];

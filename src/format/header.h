@@ -46,6 +46,7 @@ struct evs_header {
     struct evs_decl note;                           /* stands in for notes, which have no entry */
     struct evs_buffer raw; /* as in the file, from any stray block marker to "datb" */
     enum evs_stop_table stop_table;
+    bool predates_6_12;   /* a development GHC of 2009, whose layouts the schema lacks */
     bool mended;          /* it was damaged, and the schema filled in what was lost */
     size_t damage_offset; /* where, in `raw` */
 };

@@ -155,7 +155,9 @@ enum evs_status evs_model_finish(struct evs_model *model, struct evs_error *erro
 
 static void expect_damage(struct evs_model *model, const struct evs_damage_summary *damage)
 {
-    model->lacks_blocks |= damage->cut_count > 0 || damage->count > EVS_DAMAGE_KEPT;
+    model->lacks_blocks |=
+        evs_was_cut(damage) || damage->count > EVS_DAMAGE_KEPT || damage->healed_count > 0;
+    model->lost_markers |= damage->healed_crossing;
     for (size_t i = 0; i < evs_min(damage->count, EVS_DAMAGE_KEPT); i++) {
         const struct evs_damage *each = &damage->first[i];
         model->lacks_blocks |= evs_damage_loses_events(each);

@@ -93,6 +93,10 @@ class Format(Case):
             log = header({2: 10, **flags}) + event(2, 1, "IHI", 1, status, 4) + END
             self.assertEqual(self.lines(log), [f"1: stopping thread 1 ({words})"])
 
+    def test_a_log_from_before_6_12_is_not_misread_in_silence(self):
+        log = header({0: 10, 7: 2}) + event(0, 1, "HQ", 0, 4) + END
+        self.assertIn(b"before 6.12", self.evscope("show", self.file(log)).stderr)
+
     def test_events_between_blocks_have_no_capability(self):
         log = MODERN + run(1) + block(2, run(2), run(3)) + run(4) + block(1, run(5)) + END
         caps = [line.split(": ")[1] for line in self.lines(log)]

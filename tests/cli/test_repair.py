@@ -38,6 +38,26 @@ class Repair(RewriteCase):
             [each[2:] for each in read_events(merged)], [(0, b"\0\0\0\1"), (1, b"\0\0\0\2")]
         )
 
+    def test_check_accepts_a_repair_and_stats_knows_what_was_lost(self):
+        chance = random.Random(5)
+        for name in "ghc96-flush", "healthy-par", "set-caps", "ghc96-fork":
+            log = contents(recorded(name + ".eventlog"))
+            for _ in range(2):
+                at = chance.randrange(4000, len(log) - 3000)
+                for damaged in log[:at], log[:at] + bytes(2000) + log[at + 2000 :]:
+                    with self.subTest(name=name, at=at, size=len(damaged)):
+                        self.rewrite("repair", damaged, warns=b"")
+                        self.output("check", "--strict", self.out)
+                        original = self.evscope("stats", self.file(damaged), code=None)
+                        repaired = self.evscope("stats", self.out, code=None)
+                        self.assertEqual(repaired.stdout, original.stdout)
+
+    def test_scars_survive_cut_and_scrub(self):
+        repaired = self.rewrite("repair", recorded("killed.eventlog"), warns=b"cut short")
+        self.assertTrue(self.rewrite("cut", repaired) == repaired)
+        self.rewrite("scrub", repaired)
+        self.assertIn(b"repaired", self.output("info", self.out))
+
     def test_a_marker_before_the_header_goes(self):
         head, body = header({1: 4, 18: 14}), block(0, event(1, 50, "I", 1)) + END
         stray = event(18, 20, "IQH", 24 + len(head), 30, NO_CAP)
