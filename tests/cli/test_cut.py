@@ -13,7 +13,7 @@ START_UP = {25, 27, 29, 30, 32, 33, 43, 45, 52}
 class Verbatim(RewriteCase):
     def assert_copied(self, path):
         with self.subTest(path.name):
-            self.assertTrue(self.output("cut", path, "-o", "-") == contents(path))
+            self.assertTrue(self.evscope("cut", path, "-o", "-").stdout == contents(path))
 
     def test_recorded_logs(self):
         for name in sound_logs():
