@@ -62,7 +62,7 @@ def table(heading: str, columns: list[str], rows: list[list[str]]) -> None:
 def commands_on(log: Path, names: Sequence[str]) -> dict[str, Command]:
     commands: dict[str, Command] = {"cat": ["cat", log]}
     for name in names:
-        output = ["-o", "/dev/null"] if name in ("report", "cut") else []
+        output = ["-o", "/dev/null"] if name == "report" else []
         commands[name] = [EVSCOPE, *name.split(), log, *output]
     return commands
 
@@ -84,12 +84,92 @@ def compare_with_cat(megabytes: int, names: Sequence[str], rounds: int, peer: bo
         print(f"\n`show` is {ratio:.0f} times as fast as `ghc-events show`.")
 
 
-MAIN = ["info", "stats", "show"]
+def made_once(name: str, command: Callable[[Path], Command]) -> Path:
+    path = LOGS / name
+    if not path.exists():
+        subprocess.run(command(path), check=True)
+    return path
+
+
+def shaped_log(shape: str, percent: int) -> Path:
+    name = f"{shape}-{percent}.eventlog"
+    if shape == "collections":
+        return real_log(7 * percent, f"{shape}-{percent}", "-N2", "-A32k", "-l-ag")
+    if shape == "128-capabilities":
+        length = str(percent / 100)
+        return made_once(
+            name, lambda to: [BUILD / "synthetic_log", "128", length, "+RTS", f"-ol{to}"]
+        )
+    return made_once(name, lambda to: [BUILD / "shaped_log", shape, str(percent), to])
+
+
+def shape_row(shape: str, question: str) -> list[str]:
+    names = [*SHAPE_COMMANDS, question]
+    small_log, log = shaped_log(shape, 25), shaped_log(shape, 100)
+    small, full = (measure(commands_on(each, names), 3) for each in (small_log, log))
+    larger = log.stat().st_size / small_log.stat().st_size
+    ratios = [f"{full[name][0] / full['cat'][0]:.1f}" for name in names]
+    return [
+        shape if shape == "collections" else f"{shape} (synthetic)",
+        f"{log.stat().st_size / 1e6:.0f}",
+        *ratios[:-1],
+        f"`{question}` {ratios[-1]}",
+        f"{max(full[name][1] for name in names):.0f}",
+        f"{max(full[name][0] / small[name][0] for name in names) / larger:.2f}",
+    ]
+
+
+def compare_shapes() -> None:
+    columns = ["Shape", "MB", *(f"`{name}`" for name in SHAPE_COMMANDS), "Its question"]
+    rows = [shape_row(shape, question) for shape, question in SHAPES.items()]
+    table("Other shapes, in times `cat`", [*columns, "Peak MB", "Growth"], rows)
+
+
+def compare_streams() -> None:
+    log = real_log(100)
+    packed = made_once("100.eventlog.zst", lambda to: ["zstd", "-q", log, "-o", to])
+    piped: Command = ["sh", "-c", 'cat "$0" | "$@"', log]
+    inputs: list[tuple[str, Command, Command, str | Path]] = [
+        ("zstd, beside `zstd -dc`", ["zstd", "-dc", packed], [], packed),
+        ("a pipe, beside `cat` on a pipe", [*piped, "cat"], piped, "-"),
+    ]
+    rows = []
+    for label, peer, prefix, path in inputs:
+        commands: dict[str, Command] = {n: [*prefix, EVSCOPE, n, path] for n in SHAPE_COMMANDS}
+        results = measure({"peer": peer, **commands}, 5)
+        ratios = [f"{results[name][0] / results['peer'][0]:.1f}" for name in commands]
+        rows.append([label, *ratios, f"{max(results[name][1] for name in commands):.0f}"])
+    columns = ["Input", *(f"`{name}`" for name in SHAPE_COMMANDS), "Peak MB"]
+    table("The 100 MB log as a stream, in times the peer", columns, rows)
+
+
+def run_own_benchmark(heading: str, command: Command) -> None:
+    print(f"\n### {heading}\n", flush=True)
+    subprocess.run(command, check=False)  # its table says which targets it misses
+
+
+MAIN = ["info", "stats", "summary", "show", "report"]
+SHAPE_COMMANDS = ["stats", "summary", "show"]
+SHAPES = {
+    "collections": "gc",
+    "heap-profile": "heap",
+    "info-tables": "heap",
+    "messages": "check",
+    "tiny-blocks": "threads",
+    "128-capabilities": "spans",
+    "threads": "threads",
+}
 
 SECTIONS: dict[str, Callable[[], None]] = {
     "100mb": lambda: compare_with_cat(100, MAIN, ROUNDS, peer=True),
     "1gb": lambda: compare_with_cat(1000, MAIN, 3, peer=False),
     "10gb": lambda: compare_with_cat(10000, MAIN, 1, peer=False),
+    "shapes": compare_shapes,
+    "streams": compare_streams,
+    "runtime": lambda: run_own_benchmark("Posting events", [BUILD / "runtime_cost"]),
+    "viewer": lambda: run_own_benchmark(
+        "The viewer", [sys.executable, "-B", ROOT / "bench" / "viewer.py", real_log(1000)]
+    ),
 }
 
 if __name__ == "__main__":

@@ -1,0 +1,2 @@
+add_executable(shaped_log bench/shaped_log.c)
+target_link_libraries(shaped_log PRIVATE evscope_runtime_static)
