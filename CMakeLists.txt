@@ -28,27 +28,47 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPENDENCIES REQUIRED IMPORTED_TARGET zlib libzstd liblzma json-c)
+pkg_check_modules(COMPRESSION REQUIRED zlib libzstd liblzma)
+pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(MICROHTTPD REQUIRED libmicrohttpd) # for its headers; it is loaded on first use
 find_library(UNISTRING unistring REQUIRED)
 find_path(UNISTRING_HEADERS unistr.h REQUIRED)
 find_path(UTHASH_HEADERS uthash.h REQUIRED)
 
-# libevscope is every folder of src/ but the program's and the producer's.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli|runtime)/[^.]*\\.c$")
-add_library(evscope_objects OBJECT ${library_sources})
-target_include_directories(evscope_objects PUBLIC include src)
-target_include_directories(evscope_objects SYSTEM PUBLIC ${UNISTRING_HEADERS} ${UTHASH_HEADERS})
-target_link_libraries(evscope_objects PUBLIC Threads::Threads PkgConfig::DEPENDENCIES ${UNISTRING} m
-                      ${CMAKE_DL_LIBS})
+include(packaging/libraries.cmake)
 
+# Every source is compiled once, in one of three sets: what the two public libraries share, the
+# rest of libevscope, and what only the program and the tests use.
+file(GLOB common_sources CONFIGURE_DEPENDS src/base/buffer.c src/base/bytes.c src/base/error.c
+     src/format/encode.c src/format/schema.c src/format/rts_*.c)
+file(GLOB public_sources CONFIGURE_DEPENDS src/base/*.c src/format/*.c src/io/*.c)
+list(FILTER public_sources EXCLUDE REGEX "/src/(base/dynamic|io/http_[a-z_]*)\\.c$")
+file(GLOB_RECURSE internal_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER internal_sources EXCLUDE REGEX "/src/(cli|runtime)/[^.]*\\.c$")
+list(REMOVE_ITEM internal_sources ${public_sources})
+list(REMOVE_ITEM public_sources ${common_sources})
+
+add_library(evscope_headers INTERFACE)
+target_include_directories(evscope_headers INTERFACE include src)
+target_include_directories(evscope_headers SYSTEM INTERFACE ${UNISTRING_HEADERS} ${UTHASH_HEADERS}
+                           ${COMPRESSION_INCLUDE_DIRS} ${MICROHTTPD_INCLUDE_DIRS})
+
+add_library(evscope_common_objects OBJECT ${common_sources})
+add_library(evscope_public_objects OBJECT ${public_sources})
+target_link_libraries(evscope_common_objects PRIVATE evscope_headers)
+target_link_libraries(evscope_public_objects PRIVATE evscope_headers)
+get_filename_component(unistring_folder ${UNISTRING} DIRECTORY)
+add_public_library(evscope_public FILE evscope EXPORT evscope
+  DESCRIPTION "Reads and writes GHC eventlogs"
+  OBJECTS evscope_public_objects evscope_common_objects
+  NEEDS ${COMPRESSION_LDFLAGS} -L${unistring_folder} -lunistring -lm -pthread)
+
+add_library(evscope_objects OBJECT ${internal_sources})
+target_link_libraries(evscope_objects PUBLIC evscope_headers evscope_public_static PkgConfig::JSON_C
+                      ${CMAKE_DL_LIBS})
 add_library(evscope_static STATIC)
 target_link_libraries(evscope_static PUBLIC evscope_objects)
-add_library(evscope_shared SHARED)
-target_link_libraries(evscope_shared PRIVATE evscope_objects)
-target_include_directories(evscope_shared INTERFACE include)
-set_target_properties(evscope_static evscope_shared PROPERTIES OUTPUT_NAME evscope)
-set_target_properties(evscope_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(evscope_static PROPERTIES OUTPUT_NAME evscope-internal)
 
 # A command is one file: src/cli/commands/NAME.c defines `NAME_command`.
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/cli/commands src/cli/commands/*.c)
@@ -69,6 +89,7 @@ endforeach()
 
 add_subdirectory(src/runtime)
 add_subdirectory(examples)
+add_subdirectory(packaging)
 if(EVSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)

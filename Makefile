@@ -1,5 +1,8 @@
 # A thin front for CMake. README.md describes the targets.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PREFIX ?= /usr/local
+# A source archive carries the viewer's bundle, and builds without Node.
+BUILD_PACKAGES = build $(if $(wildcard viewer/bundle),,viewer)
 MAKEFLAGS += --no-print-directory
 DEMO_LOG = tests/recorded/logs/long-pauses.eventlog.zst
 
@@ -10,9 +13,29 @@ all:
 	@cmake --build build -j $(JOBS)
 
 demo:
-	@scripts/install-packages build
+	@scripts/install-packages $(BUILD_PACKAGES)
 	@$(MAKE) all
 	build/evscope stats $(DEMO_LOG)
+
+.PHONY: install uninstall package prove-packages
+install:
+	@cmake -S . -B build -DCMAKE_INSTALL_PREFIX='$(PREFIX)' --log-level=WARNING >/dev/null
+	@cmake --build build -j $(JOBS)
+	@DESTDIR='$(DESTDIR)' cmake --install build
+	@if [ -z '$(DESTDIR)' ] && [ -w /etc/ld.so.cache ]; then /sbin/ldconfig; fi
+
+# Removes what the last `make install` put in place.
+uninstall:
+	@{ cat build/install_manifest.txt; echo; } | while read -r file; do rm -fv '$(DESTDIR)'"$$file"; done
+
+package:
+	@scripts/install-packages $(BUILD_PACKAGES) shim package
+	@scripts/package
+
+# `make prove-packages ONLY='archive clang'` runs some of the proofs.
+prove-packages:
+	@scripts/install-packages build viewer shim package prove
+	@scripts/prove-packages $(ONLY)
 
 test-build:
 	@cmake -S . -B build/test -DEVSCOPE_TESTS=ON -DEVSCOPE_WERROR=ON --log-level=WARNING >/dev/null
@@ -20,27 +43,27 @@ test-build:
 
 # `make test ONLY=show` runs the tests whose names match.
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build viewer shim test
 	@$(MAKE) test-build
 	@cd build/test && ctest -j $(JOBS) --output-on-failure --timeout 300 $(if $(ONLY),-R '$(ONLY)')
 	@grep -hi 'skipped' build/test/Testing/Temporary/LastTest.log | sort -u || true
 
 # `make lint ONLY='src/io/*.c'` checks some files.
 lint:
-	@scripts/install-packages build test lint
+	@scripts/install-packages build viewer shim test lint
 	@scripts/lint $(ONLY)
 
 format:
 	@scripts/lint --fix
 
 bench:
-	@scripts/install-packages build bench
+	@scripts/install-packages $(BUILD_PACKAGES) bench
 	@$(MAKE) all
 	python3 -B bench/run.py $(ONLY)
 
 # Proves exports and metrics with their real consumers, which are too heavy for every run.
 interop:
-	@scripts/install-packages build test interop
+	@scripts/install-packages build viewer shim test interop
 	@$(MAKE) all
 	cd tests/interop && EVSCOPE_BUILD=$(CURDIR)/build PYTHONPATH=../cli python3 -B -m unittest -v $(ONLY)
 

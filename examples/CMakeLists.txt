@@ -1,5 +1,5 @@
 add_executable(count_events count_events.c)
-target_link_libraries(count_events PRIVATE evscope_shared)
+target_link_libraries(count_events PRIVATE evscope_public_shared)
 
 # The same evaluator twice: ticky counters cost nothing in the first.
 foreach(program lazy lazy_ticky)

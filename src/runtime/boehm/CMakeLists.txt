@@ -10,6 +10,7 @@ target_include_directories(evscope_boehm SYSTEM PRIVATE ${BOEHM_HEADERS})
 target_link_options(evscope_boehm PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(evscope_boehm PROPERTIES OUTPUT_NAME evscope-boehm
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS evscope_boehm DESTINATION ${CMAKE_INSTALL_LIBDIR}/evscope)
 
 if(EVSCOPE_TESTS)
   # ASan cannot be preloaded into a program whose collector scans its stacks.
