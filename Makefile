@@ -15,7 +15,7 @@ all:
 demo:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@$(MAKE) all
-	build/evscope stats $(DEMO_LOG)
+	build/evscope $(DEMO_LOG)
 
 .PHONY: install uninstall package prove-packages
 install:

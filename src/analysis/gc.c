@@ -44,7 +44,7 @@ static void trim(struct evs_gc_ranking *ranking, size_t top)
 }
 
 /* A thread that stopped early in the wait did not cause it: then an OS thread was slow to wake. */
-static bool has_straggler(const struct evs_gc *gc, const struct evs_collection *collection)
+bool evs_gc_has_straggler(const struct evs_gc *gc, const struct evs_collection *collection)
 {
     uint64_t until_ns = gc->straggler.until_ns;
 
@@ -58,7 +58,7 @@ static void rank(struct evs_gc *gc, struct evs_gc_ranking *ranking, uint64_t key
     if (key_ns < ranking->threshold_ns)
         return;
 
-    struct evs_gc_ranked row = {key_ns, *collection, has_straggler(gc, collection), gc->straggler};
+    struct evs_gc_ranked row = {key_ns, *collection, evs_gc_has_straggler(gc, collection), gc->straggler};
     gc->failed |= !EVS_PUSH(&ranking->rows, row);
     if (gc->top > 0 && ranking->rows.count / 2 > gc->top)
         trim(ranking, gc->top);
@@ -88,7 +88,7 @@ static void add_times(struct evs_gc *gc, struct evs_gc_generation *generation,
     add_stop(gc, collection->request_ns, collection->end_ns);
     if (collection->has_request) {
         gc->failed |= !evs_histogram_add(&gc->syncs, sync_ns);
-        gc->straggled_ns += has_straggler(gc, collection) ? sync_ns : 0;
+        gc->straggled_ns += evs_gc_has_straggler(gc, collection) ? sync_ns : 0;
         rank(gc, &gc->worst_syncs, sync_ns, collection);
     }
 }

@@ -87,6 +87,9 @@ void evs_gc_observe(struct evs_gc *gc, struct evs_model *model, size_t top);
 enum evs_status evs_gc_finish(struct evs_gc *gc, struct evs_error *error);
 void evs_gc_free(struct evs_gc *gc);
 
+/* For later observers of a collection: whether `straggler` is what held it up. */
+bool evs_gc_has_straggler(const struct evs_gc *gc, const struct evs_collection *collection);
+
 /* 0, 10 us, 30 us, 100 us, and so on. */
 uint64_t evs_gc_bin_from_ns(size_t bin);
 

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli/console.h"
 #include "cli/help.h"
@@ -14,6 +15,30 @@ static const struct command *find_command(const char *name)
 {
     const struct command *const *command = commands;
     while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
+}
+
+/* Whether one slip of the fingers, or a missing ending, turns `name` into `word`. */
+static bool is_slip(const char *word, const char *name)
+{
+    size_t same = 0;
+
+    while (word[same] && word[same] == name[same])
+        same++;
+    word += same;
+    name += same;
+    if (!*word || !*name)
+        return same >= 3 || (same == 2 && strlen(word) + strlen(name) == 1);
+    return strcmp(word + 1, name + 1) == 0 || strcmp(word + 1, name) == 0 ||
+           strcmp(word, name + 1) == 0 ||
+           (word[0] == name[1] && word[1] == name[0] && strcmp(word + 2, name + 2) == 0);
+}
+
+static const struct command *nearest_command(const char *word)
+{
+    const struct command *const *command = commands;
+    while (*command && !is_slip(word, (*command)->name))
         command++;
     return *command;
 }
@@ -67,7 +92,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write like any other */
 
     if (argc < 2) {
-        complain("no command given; see `evscope --help`");
+        complain("no log or command given; see `evscope --help`");
         return EXIT_COULD_NOT;
     }
     const char *word = argv[1];
@@ -79,6 +104,13 @@ int main(int argc, char **argv)
     const struct command *command = find_command(word);
     if (command)
         return run(command, argc - 1, argv + 1);
-    complain("\"%s\" is no command; see `evscope --help`", word);
+    if (word[0] == '-' || strpbrk(word, "./") || access(word, F_OK) == 0)
+        return run(&summary_command, argc, argv);
+
+    const struct command *likely = nearest_command(word);
+    if (likely)
+        complain("\"%s\" is no command; did you mean `evscope %s`?", word, likely->name);
+    else
+        complain("\"%s\" is no command, and no file; see `evscope --help`", word);
     return EXIT_COULD_NOT;
 }

@@ -1,0 +1,77 @@
+#include "analysis/findings/rules.h"
+
+#define LEAST_TURNS 20
+#define LEAST_HELD_SHARE 0.5
+#define LEAST_IDLE_SHARE 0.3
+
+static bool is_bottleneck(const struct evs_scheduler_watch *watch, const struct evs_turns *lock)
+{
+    return lock->turns.count >= LEAST_TURNS && lock->turns.total_ns >= EVS_LEAST_COST_NS &&
+           evs_share(lock->turns.total_ns, watch->mutator_ns) >= LEAST_HELD_SHARE;
+}
+
+static void blame_lock(const struct evs_scheduler_watch *watch, const struct evs_turns *lock,
+                       struct evs_finding *finding)
+{
+    double held = fmin(evs_share(lock->turns.total_ns, watch->mutator_ns), 1);
+
+    finding->title = lock == &watch->mvar ? "Threads queue for an MVar"
+                                          : "Threads take turns through STM retry";
+    finding->account = "For {serial_share} of the time threads ran one after another, each waking "
+                       "the next ({hand_overs} times), while capabilities were {idle_share} idle. "
+                       "One of them is {who}.";
+    finding->advice = "Do the work outside the lock, and hold it only to update. Or split what it "
+                      "guards, so that threads use different locks.";
+    finding->range = lock->turns.range;
+    finding->cost *= held;
+    evs_cite(finding, "blocked_on", EVS_UNIT_NONE, evs_string(lock == &watch->mvar ? "mvar" : "stm"));
+    evs_cite(finding, "serial_share", EVS_UNIT_SHARE, evs_real(held));
+    evs_cite(finding, "hand_overs", EVS_UNIT_COUNT, evs_uint(lock->turns.count));
+    evs_cite(finding, "waited_ns", EVS_UNIT_NS, evs_uint(lock->waited_ns));
+    evs_cite_suspect(finding, &lock->holder);
+}
+
+/* A parent that waits for its own spark is no queue; too few sparks are low parallelism. */
+static bool blame_black_hole(const struct evs_summary *summary, struct evs_finding *finding)
+{
+    const struct evs_scheduler_watch *watch = &summary->scheduler;
+    uint64_t lost_ns = watch->idle_black_holed.total_ns;
+
+    if (lost_ns < EVS_LEAST_COST_NS || evs_share(lost_ns, watch->offered_ns) < LEAST_IDLE_SHARE ||
+        (summary->sparks.all.counts[EVS_SPARKS_CONVERTED] > 0 && watch->most_black_holed < 3))
+        return false;
+    finding->title = "Threads wait for one thread to evaluate a shared thunk";
+    finding->account = "Capabilities stood idle for {lost_ns} while threads, up to {waiters} at "
+                       "once, were blocked on a black hole that {who} was evaluating.";
+    finding->advice = "Evaluate values before they are shared: use atomicModifyIORef', modifyTVar' "
+                      "or $!, or compute a shared table in parallel before the workers start.";
+    finding->range = watch->idle_black_holed.range;
+    finding->cost = evs_share(lost_ns, watch->offered_ns);
+    evs_cite(finding, "blocked_on", EVS_UNIT_NONE, evs_string("black_hole"));
+    evs_cite(finding, "lost_ns", EVS_UNIT_NS, evs_uint(lost_ns));
+    evs_cite(finding, "waiters", EVS_UNIT_COUNT, evs_uint(watch->most_black_holed));
+    evs_cite_suspect(finding, &watch->black_hole_owner);
+    return true;
+}
+
+bool evs_rule_contention(const struct evs_summary *summary, struct evs_finding *finding)
+{
+    const struct evs_scheduler_watch *watch = &summary->scheduler;
+    double idle = 1 - evs_share(watch->running_ns, watch->offered_ns);
+
+    if (!evs_summary_sees_all_caps(summary) || summary->model->caps.count < 2 ||
+        idle < LEAST_IDLE_SHARE)
+        return false;
+    finding->cost = idle;
+    if (is_bottleneck(watch, &watch->mvar))
+        blame_lock(watch, &watch->mvar, finding);
+    else if (is_bottleneck(watch, &watch->stm) && evs_share(watch->running_ns, watch->busy_ns) < 1.25)
+        blame_lock(watch, &watch->stm, finding);
+    else if (!blame_black_hole(summary, finding))
+        return false;
+    finding->command = "threads";
+    finding->cost *= evs_share(watch->mutator_ns, summary->gc.elapsed_ns);
+    finding->explains = EVS_EXPLAINS(LOW_PARALLELISM);
+    evs_cite(finding, "idle_share", EVS_UNIT_SHARE, evs_real(idle));
+    return true;
+}

@@ -1,0 +1,53 @@
+#include "analysis/findings/rules.h"
+
+#define LEAST_SHARE 0.4
+
+static void advise(const struct evs_summary *summary, struct evs_finding *finding, bool in_minors)
+{
+    uint64_t nursery_bytes = summary->model->process.heap.alloc_area_bytes;
+
+    if (!in_minors && nursery_bytes >= 16 * EVS_MIB) {
+        finding->advice = "Most of it is major collections. Let the old generation grow further "
+                          "between them, at a cost in memory, or keep less live data.";
+        finding->rts_flags = "-F4";
+    } else if (nursery_bytes < 64 * EVS_MIB) {
+        finding->advice = "Enlarge the nursery, so that more data dies before it is copied.";
+        finding->rts_flags = nursery_bytes < 4 * EVS_MIB ? "-A16m" : "-A128m";
+    } else {
+        finding->advice = "The nursery is large already. Find what survives it, and stream that "
+                          "data or keep it unboxed.";
+        finding->rts_flags = "-l -hT";
+    }
+}
+
+bool evs_rule_gc_bound(const struct evs_summary *summary, struct evs_finding *finding)
+{
+    static const struct evs_collection_sums none;
+    const struct evs_heap_watch *heap = &summary->heap;
+    const struct evs_collection_sums *major = summary->has_censuses ? &none : &heap->major;
+    const struct evs_process *process = &summary->model->process;
+    uint64_t gc_ns = heap->minor.pauses.total_ns + major->pauses.total_ns;
+    uint64_t mutator_ns = summary->gc.elapsed_ns - evs_min(summary->gc.elapsed_ns, summary->gc.pauses.total);
+    uint64_t work_ns = gc_ns - evs_summary_stalled_ns(summary);
+    uint64_t collections = heap->minor.pauses.count + major->pauses.count;
+    uint64_t copied_bytes = heap->minor.copied_bytes + major->copied_bytes;
+
+    if (work_ns < EVS_LEAST_COST_NS || evs_share(work_ns, work_ns + mutator_ns) < LEAST_SHARE)
+        return false;
+
+    finding->title = "Much of the time goes to garbage collection";
+    finding->account = "{collections} collections took {gc_ns}, which is {gc_share} of the run.";
+    if (copied_bytes > 0 && process->has_heap)
+        finding->detail = "They copied {copied_bytes}; the nursery is {nursery_bytes}.";
+    finding->command = "gc";
+    finding->range = heap->minor.pauses.count > 0 ? heap->minor.pauses.range : major->pauses.range;
+    finding->cost = evs_share(gc_ns, gc_ns + mutator_ns);
+    evs_cite(finding, "collections", EVS_UNIT_COUNT, evs_uint(collections));
+    evs_cite(finding, "gc_ns", EVS_UNIT_NS, evs_uint(gc_ns));
+    evs_cite(finding, "gc_share", EVS_UNIT_SHARE, evs_real(finding->cost));
+    evs_cite(finding, "copied_bytes", EVS_UNIT_BYTES, evs_if(copied_bytes > 0, evs_uint(copied_bytes)));
+    evs_cite(finding, "nursery_bytes", EVS_UNIT_BYTES,
+             evs_if(process->has_heap, evs_uint(process->heap.alloc_area_bytes)));
+    advise(summary, finding, heap->minor.pauses.total_ns >= major->pauses.total_ns);
+    return true;
+}

@@ -1,0 +1,92 @@
+#include "analysis/findings/rules.h"
+
+#define LEAST_GAIN_BYTES (6 * EVS_MIB)
+#define LEAST_CONFIRMED_SHARE 0.35 /* live data doubles between major collections */
+#define LEAST_SHARE 0.7
+
+/* How far the old generation went on filling, at half its earlier pace or more, after the peak. */
+static struct evs_progress follow_blocks(const struct evs_heap_watch *heap,
+                                         const struct evs_growth *growth)
+{
+    const struct evs_trend_point *peak = growth->peak, *base = NULL, *top = NULL;
+    bool is_last = peak == &heap->live.points[heap->live.count - 1];
+
+    if (!is_last && peak[1].value > peak->value / 4 * 3)
+        return peak->at; /* the next count says that it had levelled off */
+    for (size_t i = 0; i < heap->blocks.count; i++) {
+        const struct evs_trend_point *point = &heap->blocks.points[i];
+        if (point->at.time_ns <= peak->at.time_ns ||
+            (!is_last && point->at.time_ns >= peak[1].at.time_ns))
+            continue;
+        base = base ? base : point;
+        if (!top || point->value > top->value + top->value / 100)
+            top = point;
+    }
+    if (top == base)
+        return peak->at;
+    double pace = evs_share(top->value - base->value, top->at.mutator_ns - base->at.mutator_ns);
+    double earlier = evs_share(growth->gain, peak->at.mutator_ns / 4 * 3);
+    return pace >= earlier / 2 ? top->at : peak->at;
+}
+
+static void advise(const struct evs_summary *summary, struct evs_finding *finding)
+{
+    const struct evs_collection *fullest = &summary->heap.fullest;
+    const struct evs_band *band = evs_top_band(&summary->heap_profile, EVS_BY_GROWTH);
+    double moved = evs_share(fullest->copied_bytes, fullest->live_bytes);
+
+    finding->command = band ? "heap --sort growth" : "gc";
+    finding->rts_flags = band ? NULL : "-l -hT";
+    finding->advice = "Record a heap profile to see what piles up: thunks mean a lazy accumulator "
+                      "or field, constructors a structure that nothing prunes.";
+    if (band) {
+        evs_cite(finding, "band", EVS_UNIT_NONE, evs_string(band->name));
+        evs_cite(finding, "band_location", EVS_UNIT_NONE, evs_string(band->location));
+        evs_cite(finding, "band_peak_bytes", EVS_UNIT_BYTES, evs_uint(band->peak_bytes));
+        finding->detail = band->location ? "{band} ({band_location}) grew fastest, to "
+                                           "{band_peak_bytes}."
+                                         : "{band} grew fastest, to {band_peak_bytes}.";
+        finding->advice = "Find what holds on to it. Thunks mean a lazy accumulator or field, "
+                          "constructors a structure that nothing prunes.";
+    }
+    if (fullest->has_statistics && moved < 0.1 && summary->gc.phases[EVS_NONMOVING_SYNC].count == 0 &&
+        !evs_has_rts_flag(summary, "-c")) {
+        evs_cite(finding, "copied_share", EVS_UNIT_SHARE, evs_real(moved));
+        finding->detail = "The collector moved only {copied_share} of it, so it is pinned or large "
+                          "objects. A small pinned survivor keeps, and counts as, a whole block.";
+        finding->advice = "If small ByteStrings are kept for long, this is fragmentation: keep them "
+                          "as ShortByteString. Otherwise find what holds the buffers.";
+    }
+}
+
+bool evs_rule_heap_growth(const struct evs_summary *summary, struct evs_finding *finding)
+{
+    struct evs_progress end = evs_heap_watch_progress(&summary->heap, summary->range.until_ns);
+    struct evs_growth growth;
+
+    if (!summary->is_one_run || !evs_trend_growth(&summary->heap.live, &growth))
+        return false;
+    const struct evs_trend_point *from = growth.from, *peak = growth.peak;
+    struct evs_progress until = follow_blocks(&summary->heap, &growth);
+    if (growth.gain < LEAST_GAIN_BYTES || growth.gain < peak->value / 5 ||
+        until.time_ns - from->at.time_ns < EVS_LEAST_COST_NS ||
+        evs_progress_share(peak->at, end) < LEAST_CONFIRMED_SHARE ||
+        evs_progress_share(until, end) < LEAST_SHARE)
+        return false;
+
+    finding->title = "Live data keeps growing";
+    finding->account = "Live data rose from {first_live_bytes} to {peak_live_bytes}, by "
+                       "{growth_bytes_per_second}, and grew for {run_share} of the program's work.";
+    finding->range = (struct evs_window){from->at.time_ns, until.time_ns};
+    finding->cost = evs_share(growth.gain, peak->value);
+    finding->explains =
+        EVS_EXPLAINS(GC_BOUND) | EVS_EXPLAINS(LONG_PAUSES) | EVS_EXPLAINS(FRAGMENTATION);
+    evs_cite(finding, "first_live_bytes", EVS_UNIT_BYTES, evs_uint(from->value));
+    evs_cite(finding, "peak_live_bytes", EVS_UNIT_BYTES, evs_uint(peak->value));
+    evs_cite(finding, "growth_bytes_per_second", EVS_UNIT_BYTES_PER_SECOND,
+             evs_ratio((double)(peak->value - from->value) * 1e9,
+                       (double)(peak->at.time_ns - from->at.time_ns)));
+    evs_cite(finding, "run_share", EVS_UNIT_SHARE, evs_real(evs_progress_share(until, end)));
+    advise(summary, finding);
+    return true;
+}

@@ -1,0 +1,38 @@
+#include "analysis/findings/rules.h"
+
+#define LEAST_STEADY_PAUSES 2
+#define GLARING_NS 500000000U
+#define GLARING_LIVE_BYTES (256 * EVS_MIB)
+
+bool evs_rule_long_pauses(const struct evs_summary *summary, struct evs_finding *finding)
+{
+    const struct evs_heap_watch *heap = &summary->heap;
+    uint64_t longest_ns = evs_collection_pause_ns(&heap->longest);
+    bool glaring = longest_ns >= GLARING_NS && heap->longest.live_bytes >= GLARING_LIVE_BYTES;
+
+    if (summary->has_censuses || (heap->steady_pauses.count < LEAST_STEADY_PAUSES && !glaring))
+        return false;
+
+    finding->title = "Major collections stop the program for long";
+    finding->account = "Major collections of 50 ms or more: {long_pauses}, taking {total_pause_ns}. "
+                       "The longest took {max_pause_ns}, to trace {live_bytes} of live data.";
+    finding->advice = "The pause follows the live data. Trace it concurrently, at some cost in "
+                      "memory (needs -threaded), or move lasting data to a compact region.";
+    finding->rts_flags = "--nonmoving-gc";
+    if (summary->gc.phases[EVS_NONMOVING_SYNC].count > 0 ||
+        evs_has_rts_flag(summary, "--nonmoving-gc") || evs_has_rts_flag(summary, "-xn")) {
+        finding->advice = "The non-moving collector is concurrent only with -threaded. Otherwise "
+                          "keep less live data, or move lasting data to a compact region.";
+        finding->rts_flags = NULL;
+    }
+    finding->command = "gc";
+    finding->range = heap->long_pauses.range;
+    finding->cost = evs_share(heap->long_pauses.total_ns, summary->gc.elapsed_ns);
+    if (heap->long_pauses.total_ns >= summary->gc.pauses.total / 5)
+        finding->explains = EVS_EXPLAINS(GC_BOUND);
+    evs_cite(finding, "long_pauses", EVS_UNIT_COUNT, evs_uint(heap->long_pauses.count));
+    evs_cite(finding, "total_pause_ns", EVS_UNIT_NS, evs_uint(heap->long_pauses.total_ns));
+    evs_cite(finding, "max_pause_ns", EVS_UNIT_NS, evs_uint(longest_ns));
+    evs_cite(finding, "live_bytes", EVS_UNIT_BYTES, evs_uint(heap->longest.live_bytes));
+    return true;
+}

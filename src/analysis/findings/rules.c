@@ -1,0 +1,78 @@
+#include "analysis/findings/rules.h"
+
+#include "format/fields.h"
+
+static const struct {
+    const char *id;
+    bool (*applies)(const struct evs_summary *summary, struct evs_finding *finding);
+} rules[EVS_FINDING_KINDS] = {
+#define X(NAME, rule, id) {id, evs_rule_##rule},
+    EVS_FINDINGS(X)
+#undef X
+};
+
+void evs_cite(struct evs_finding *finding, const char *key, enum evs_unit unit,
+              struct evs_value value)
+{
+    if (finding->evidence_count < EVS_MOST_EVIDENCE)
+        finding->evidence[finding->evidence_count++] =
+            (struct evs_figure){key, NULL, evs_in_unit(unit, value)};
+}
+
+void evs_cite_thread(struct evs_finding *finding, uint32_t id, struct evs_bytes label)
+{
+    evs_cite(finding, "thread", EVS_UNIT_ID, evs_if(id != 0, evs_uint(id)));
+    evs_cite(finding, "label", EVS_UNIT_NONE, evs_if(label.size > 0, evs_text(label)));
+}
+
+bool evs_has_rts_flag(const struct evs_summary *summary, const char *prefix)
+{
+    struct evs_bytes rest = evs_buffer_bytes(&summary->model->process.arguments), word;
+    bool for_runtime = false;
+
+    while (evs_texts_next(&rest, &word)) {
+        if (evs_bytes_equal(word, evs_bytes_of("+RTS")))
+            for_runtime = true;
+        else if (evs_bytes_equal(word, evs_bytes_of("-RTS")))
+            for_runtime = false;
+        else if (for_runtime && evs_bytes_start_with(word, evs_bytes_of(prefix)))
+            return true;
+    }
+    return false;
+}
+
+/* A cause weighs at least as much as anything that it explains, and wins the tie. */
+static void weigh(struct evs_finding *found, size_t count, double *weights)
+{
+    for (size_t cause = count; cause-- > 0;) {
+        weights[cause] = found[cause].cost;
+        for (size_t symptom = cause + 1; symptom < count; symptom++) {
+            if (found[cause].explains & (1U << found[symptom].kind)) {
+                weights[cause] = fmax(weights[cause], weights[symptom]);
+                found[symptom].cause_id = found[cause].id;
+            }
+        }
+    }
+}
+
+void evs_apply_rules(struct evs_summary *summary)
+{
+    struct evs_finding found[EVS_FINDING_KINDS];
+    double weights[EVS_FINDING_KINDS];
+    size_t count = 0;
+
+    for (size_t kind = 0; kind < EVS_FINDING_KINDS; kind++) {
+        struct evs_finding *finding = &found[count];
+        *finding = (struct evs_finding){.kind = kind, .id = rules[kind].id};
+        count += rules[kind].applies(summary, finding);
+        finding->cost = fmin(fmax(finding->cost, 0), 1);
+    }
+    weigh(found, count, weights);
+    for (summary->finding_count = 0; summary->finding_count < count;) {
+        size_t worst = 0;
+        for (size_t i = 1; i < count; i++)
+            worst = weights[i] > weights[worst] ? i : worst;
+        summary->findings[summary->finding_count++] = found[worst];
+        weights[worst] = -1;
+    }
+}

@@ -1,0 +1,38 @@
+/* What the rules share. Each is one file here, one line of EVS_FINDINGS and part of docs/findings.md. */
+#ifndef EVS_ANALYSIS_FINDINGS_RULES_H
+#define EVS_ANALYSIS_FINDINGS_RULES_H
+
+#include "analysis/summary.h"
+
+#define EVS_MIB (1ULL << 20U)
+#define EVS_LEAST_COST_NS 100000000U /* less than this is not worth anyone's time */
+#define EVS_EXPLAINS(NAME) (1U << EVS_FINDING_##NAME)
+
+/* Each returns whether it applies, and has then filled in the finding. */
+#define X(NAME, rule, id)                                                                          \
+    bool evs_rule_##rule(const struct evs_summary *summary, struct evs_finding *finding);
+EVS_FINDINGS(X)
+#undef X
+
+void evs_apply_rules(struct evs_summary *summary);
+
+void evs_cite(struct evs_finding *finding, const char *key, enum evs_unit unit,
+              struct evs_value value);
+/* As "thread" and "label". The text {who} is both. */
+void evs_cite_thread(struct evs_finding *finding, uint32_t id, struct evs_bytes label);
+
+static inline void evs_cite_suspect(struct evs_finding *finding, const struct evs_suspect *suspect)
+{
+    evs_cite_thread(finding, suspect->id, (struct evs_bytes){suspect->label, suspect->label_size});
+}
+
+/* 0 if there is no whole. */
+static inline double evs_share(uint64_t part, uint64_t whole)
+{
+    return whole > 0 ? (double)part / (double)whole : 0;
+}
+
+/* Whether the command line has a runtime flag that begins so. GHCRTS leaves no trace in a log. */
+bool evs_has_rts_flag(const struct evs_summary *summary, const char *prefix);
+
+#endif

@@ -1,0 +1,66 @@
+/*
+ * A run's key figures and findings, from one pass that other observers of the model may share:
+ *
+ *     evs_model_init(&model);
+ *     model.window = window;
+ *     status = evs_summary_skip_to_cut(&model, log, error);
+ *     evs_summary_observe(&summary, &model);
+ *     status = evs_model_run(&model, log, error);
+ *     status = evs_summary_finish(&summary, error);
+ *     ... summary.findings, summary.figures, or evs_summary_result() of output/summary.h ...
+ *     evs_model_free(&model);
+ *     evs_summary_free(&summary);
+ *
+ * evs_summary_run() does the middle four.
+ */
+#ifndef EVS_ANALYSIS_SUMMARY_H
+#define EVS_ANALYSIS_SUMMARY_H
+
+#include "analysis/finding.h"
+#include "analysis/heap.h"
+#include "analysis/heap_watch.h"
+#include "analysis/key_figures.h"
+#include "analysis/scheduler_watch.h"
+#include "analysis/spark_stats.h"
+#include "analysis/time_profile.h"
+
+/* It must stay where it is, and is read only while its model lives. */
+struct evs_summary {
+    /* Filled in by evs_summary_finish(). */
+    struct evs_finding findings[EVS_FINDING_KINDS]; /* worst first */
+    size_t finding_count;
+    struct evs_value figures[EVS_KEY_FIGURE_COUNT]; /* absent where the log does not say */
+    struct evs_window range;
+    bool has_censuses; /* which force major collections, and lengthen them */
+    bool is_one_run;
+
+    struct evs_gc gc;
+    struct evs_heap_watch heap;
+    struct evs_scheduler_watch scheduler;
+    struct evs_spark_stats sparks;
+    struct evs_heap_profile heap_profile;
+    struct evs_time_profile time_profile;
+    struct evs_time_costs time_costs;
+
+    const struct evs_model *model;
+    uint64_t periods;
+    struct evs_error profile_error;
+};
+
+/* Narrows the model's window to where a log made by `evscope cut` starts. Before any pass. */
+enum evs_status evs_summary_skip_to_cut(struct evs_model *model, struct evs_log *log,
+                                        struct evs_error *error);
+/* Initialises `summary`. The model's window must be set. */
+void evs_summary_observe(struct evs_summary *summary, struct evs_model *model);
+enum evs_status evs_summary_finish(struct evs_summary *summary, struct evs_error *error);
+/* Initialises `summary`, whatever it returns. */
+enum evs_status evs_summary_run(struct evs_summary *summary, struct evs_model *model,
+                                struct evs_log *log, struct evs_error *error);
+void evs_summary_free(struct evs_summary *summary);
+
+/* Whether the log shows what every capability did, so that idle ones can be told from lost ones. */
+bool evs_summary_sees_all_caps(const struct evs_summary *summary);
+/* The time that parallel collections spent waiting for their own threads. */
+uint64_t evs_summary_stalled_ns(const struct evs_summary *summary);
+
+#endif

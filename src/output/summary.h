@@ -1,0 +1,10 @@
+/* A finished summary in words, as a result for any of the writers. */
+#ifndef EVS_OUTPUT_SUMMARY_H
+#define EVS_OUTPUT_SUMMARY_H
+
+#include "analysis/summary.h"
+
+/* Its table "findings" is the main one. docs/summary.md describes the rest. */
+void evs_summary_result(const struct evs_summary *summary, struct evs_result *result);
+
+#endif
