@@ -12,6 +12,15 @@ static void tell_event(struct evs_model *model, const struct evs_event *event)
     }
 }
 
+static void tell_early_event(struct evs_model *model, const struct evs_event *event)
+{
+    for (size_t i = 0; i < model->listeners.early_event.count; i++) {
+        const struct evs_early_event_listener *listener = &model->listeners.early_event.items[i];
+        if (evs_types_have(&model->observer_types.items[listener->observer], event->type))
+            listener->call(listener->context, event);
+    }
+}
+
 static EVS_ALWAYS_INLINE void take_on_cap(struct evs_model *model, struct evs_cap *cap,
                                           const struct evs_event *event)
 {
@@ -80,6 +89,8 @@ static EVS_ALWAYS_INLINE void take(struct evs_model *model, const struct evs_eve
         model->failed |= !evs_process_step(&model->process, event);
     if ((feeds & EVS_FEED_OBSERVERS) && (model->reporting || machine == EVS_MACHINE_NOTES))
         tell_event(model, event);
+    else if (feeds & EVS_FEED_OBSERVERS)
+        tell_early_event(model, event);
 }
 
 static bool must_wait(const struct evs_model *model, const struct evs_event *event)
