@@ -1,0 +1,173 @@
+/* The tables that one pass of the model fills. */
+#include "export/rows.h"
+#include "export/thread_times.h"
+#include "format/fields.h"
+
+struct source {
+    struct evs_rows *rows;
+    struct evs_model model;
+    struct evs_thread_times times;
+};
+
+#define ROW(source, TABLE, ...)                                                                    \
+    ((source)->model.failed |= !EVS_OFFER_ROW((source)->rows, TABLE, __VA_ARGS__,                  \
+                                              evs_uint(evs_reported_part(&(source)->model))))
+#define INTERVAL(from_ns, until_ns)                                                                \
+    evs_uint(from_ns), evs_uint(until_ns), evs_uint((until_ns) - (from_ns))
+
+static struct evs_value known(bool is_known, uint64_t number)
+{
+    return evs_if(is_known, evs_uint(number));
+}
+
+static struct evs_value cap_cell(uint16_t cap)
+{
+    return known(cap != EVS_NO_CAP, cap);
+}
+
+static struct evs_value id_cell(const struct evs_thread *thread)
+{
+    return thread ? evs_uint(thread->id) : evs_absent();
+}
+
+static struct evs_value label_cell(const struct evs_thread *thread)
+{
+    return evs_text_if_any(evs_label_text(thread ? thread->label : NULL));
+}
+
+static void on_collection(void *context, const struct evs_collection *gc)
+{
+    struct source *source = context;
+    bool counted = gc->has_statistics;
+
+    ROW(source, COLLECTIONS, evs_uint(gc->start_ns), evs_uint(gc->end_ns),
+        known(gc->has_times, evs_collection_pause_ns(gc)),
+        known(gc->has_times && gc->has_request, evs_collection_sync_ns(gc)), cap_cell(gc->leader),
+        known(counted, gc->generation), evs_if(counted || gc->major, evs_bool(gc->major)),
+        known(counted, gc->threads), known(gc->has_allocated, gc->allocated_bytes),
+        known(counted, gc->copied_bytes), known(gc->major, gc->live_bytes),
+        known(gc->has_heap, gc->heap_bytes), known(gc->has_blocks, gc->blocks_bytes),
+        known(counted && gc->slop_bytes <= INT64_MAX, gc->slop_bytes),
+        known(counted && gc->fragmentation_bytes <= INT64_MAX, gc->fragmentation_bytes));
+}
+
+static void on_nonmoving_phase(void *context, const struct evs_nonmoving_phase *phase)
+{
+    struct source *source = context;
+    bool marks = phase->kind == EVS_NONMOVING_MARK || phase->kind == EVS_NONMOVING_CYCLE;
+
+    ROW(source, NONMOVING_PHASES, INTERVAL(phase->start_ns, phase->end_ns),
+        evs_string(evs_nonmoving_name(phase->kind)), known(marks, phase->marked_objects));
+}
+
+static void on_thread_ended(void *context, const struct evs_thread *thread)
+{
+    struct source *source = context;
+    const struct evs_thread_totals *totals = evs_thread_times_of(&source->times, thread);
+    const uint64_t *time_ns = totals->time_ns;
+
+    ROW(source, THREADS, id_cell(thread), label_cell(thread),
+        evs_uint(evs_max(thread->began_ns, source->model.window.from_ns)),
+        evs_uint(thread->since_ns), evs_bool(thread->state == EVS_STATE_FINISHED),
+        evs_uint(totals->runs), evs_uint(time_ns[EVS_TIME_RUNNING]),
+        evs_uint(time_ns[EVS_TIME_RUNNABLE]), evs_uint(time_ns[EVS_TIME_GC]),
+        evs_uint(time_ns[EVS_TIME_FOREIGN]), evs_uint(evs_blocked_ns(totals)),
+        evs_uint(time_ns[EVS_TIME_UNKNOWN]));
+}
+
+static void on_thread_interval(void *context, const struct evs_thread_interval *interval)
+{
+    struct source *source = context;
+    const struct evs_thread *thread = interval->thread;
+    const char *cause = evs_interval_cause(&source->times, interval);
+
+    ROW(source, THREAD_STATES, INTERVAL(interval->from_ns, interval->until_ns), id_cell(thread),
+        label_cell(thread), cap_cell(thread->cap), evs_string(evs_thread_state_name(thread->state)),
+        evs_string(cause), evs_uint(interval->gc_ns));
+}
+
+static void on_cap_interval(void *context, const struct evs_cap_interval *interval)
+{
+    struct source *source = context;
+
+    ROW(source, CAP_STATES, INTERVAL(interval->from_ns, interval->until_ns),
+        cap_cell(interval->cap), evs_string(evs_cap_state_name(interval->state)),
+        id_cell(interval->thread), label_cell(interval->thread));
+}
+
+static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
+{
+    struct source *source = context;
+
+    ROW(source, WAKEUPS, evs_uint(wakeup->time_ns), id_cell(wakeup->thread),
+        label_cell(wakeup->thread), id_cell(wakeup->waker), label_cell(wakeup->waker),
+        cap_cell(wakeup->cap), evs_uint(wakeup->time_ns - wakeup->thread->since_ns));
+}
+
+static void on_span(void *context, const struct evs_span *span)
+{
+    struct source *source = context;
+    const uint64_t *parts_ns = span->parts_ns;
+
+    ROW(source, SPANS, INTERVAL(span->from_ns, span->until_ns), evs_text(span->name),
+        evs_text_if_any(span->detail), evs_string(evs_span_kind_name(span->kind)),
+        evs_string(evs_span_outcome_name(span->outcome)),
+        known(span->thread_id != 0, span->thread_id), label_cell(span->thread), cap_cell(span->cap),
+        evs_uint(span->depth), evs_uint(span->self_ns), evs_uint(parts_ns[EVS_PART_RUNNING]),
+        evs_uint(parts_ns[EVS_PART_RUNNABLE]), evs_uint(parts_ns[EVS_PART_GC]),
+        evs_uint(parts_ns[EVS_PART_FOREIGN]), evs_uint(parts_ns[EVS_PART_BLOCKED]),
+        evs_uint(parts_ns[EVS_PART_UNKNOWN]));
+}
+
+static void on_marker(void *context, const struct evs_event *event)
+{
+    struct source *source = context;
+
+    ROW(source, MARKERS, evs_uint(event->time_ns), cap_cell(event->cap),
+        evs_text(evs_as_user_marker(event).marker));
+}
+
+static void on_spark_sample(void *context, const struct evs_spark_sample *sample)
+{
+    struct source *source = context;
+    const uint64_t *added = sample->added;
+
+    ROW(source, SPARK_SAMPLES, evs_uint(sample->time_ns), cap_cell(sample->cap),
+        evs_uint(added[EVS_SPARKS_CREATED]), evs_uint(added[EVS_SPARKS_DUD]),
+        evs_uint(added[EVS_SPARKS_OVERFLOWED]), evs_uint(added[EVS_SPARKS_CONVERTED]),
+        evs_uint(added[EVS_SPARKS_COLLECTED]), evs_uint(added[EVS_SPARKS_FIZZLED]),
+        evs_uint(sample->pool));
+}
+
+void evs_export_model_rows(struct evs_rows *rows)
+{
+    struct source source = {.rows = rows};
+    struct evs_observer observer = {.context = &source};
+    bool wanted = false;
+
+#define FILL(TABLE, callback, function)                                                            \
+    if (evs_rows_want(rows, EVS_TABLE_##TABLE)) {                                                  \
+        observer.callback = function;                                                              \
+        wanted = true;                                                                             \
+    }
+    FILL(COLLECTIONS, collection, on_collection)
+    FILL(NONMOVING_PHASES, nonmoving_phase, on_nonmoving_phase)
+    FILL(THREADS, thread_ended, on_thread_ended)
+    FILL(THREAD_STATES, thread_interval, on_thread_interval)
+    FILL(CAP_STATES, cap_interval, on_cap_interval)
+    FILL(WAKEUPS, wakeup, on_wakeup)
+    FILL(SPANS, span, on_span)
+    FILL(MARKERS, event, on_marker)
+    FILL(SPARK_SAMPLES, spark_sample, on_spark_sample)
+    if (!wanted)
+        return;
+
+    evs_types_add(&observer.types, EVS_USER_MARKER);
+    evs_export_init_model(rows->job, &source.model);
+    if (observer.thread_ended || observer.thread_interval)
+        evs_thread_times_observe(&source.times, &source.model);
+    evs_model_observe(&source.model, &observer);
+    evs_export_run_model(rows->job, &source.model);
+    evs_model_free(&source.model);
+    evs_thread_stats_free(&source.times.stats);
+}

@@ -1,0 +1,15 @@
+/* One read-only SQL statement over the tables of a log. docs/sql.md describes it. */
+#ifndef EVS_EXPORT_QUERY_H
+#define EVS_EXPORT_QUERY_H
+
+#include "export/export.h"
+
+#define EVS_MAX_ANSWER_BYTES (256U << 20U) /* as held in memory: 24 for a cell, and its text */
+
+/*
+ * Sets the job's tables to those that the query reads, and loads them. The answer is the table
+ * "rows". The job needs no output.
+ */
+void evs_answer_query(struct evs_export *job, const char *sql, struct evs_result *result);
+
+#endif

@@ -1,0 +1,207 @@
+#include "export/stacks.h"
+
+#include <stdlib.h>
+
+#include "base/utf8.h"
+#include "base/words.h"
+#include "export/thread_times.h"
+
+static void note_memory(struct evs_stacks *stacks, bool enough)
+{
+    if (!enough)
+        evs_out_of_memory(evs_export_error(stacks->job));
+}
+
+static void begin_stack(struct evs_stacks *stacks, uint64_t weight)
+{
+    struct evs_weighted_stack stack = {.first = stacks->frame_indices.count,
+                                       .weight = weight,
+                                       .matches = stacks->job->match.size == 0};
+    note_memory(stacks, EVS_PUSH(&stacks->all, stack));
+}
+
+/* "A.hs:12:5-9" or "A.hs:(12,5)-(14,9)". Returns the length of the file's name. */
+static size_t split_location(const char *location, uint32_t *line)
+{
+    for (const char *colon = strchr(location, ':'); colon; colon = strchr(colon + 1, ':')) {
+        const char *digits = colon + 1 + (colon[1] == '(');
+        uint64_t number;
+        if (evs_take_decimal(&digits, 9, &number)) {
+            *line = (uint32_t)number;
+            return (size_t)(colon - location);
+        }
+    }
+    return location[0] == '<' ? 0 : strlen(location); /* "<entire-module>" is no file */
+}
+
+static const struct evs_frame *find_frame(struct evs_stacks *stacks, const char *module,
+                                          struct evs_bytes name, const char *location)
+{
+    struct evs_buffer *key = &stacks->job->scratch;
+    uint32_t line = 0;
+
+    key->size = 0;
+    if (module) {
+        evs_append_harmless(key, evs_bytes_of(module));
+        evs_buffer_puts(key, ".");
+    }
+    evs_append_harmless(key, name.size > 0 ? name : evs_bytes_of("(no name)"));
+    evs_buffer_append(key, "", 1);
+    if (location)
+        evs_append_harmless(
+            key, (struct evs_bytes){(const uint8_t *)location, split_location(location, &line)});
+    evs_buffer_append(key, "", 1);
+    evs_buffer_append(key, &line, sizeof line);
+    if (key->failed)
+        return NULL;
+
+    struct evs_frame *frame = evs_keyed_find(&stacks->frames_by_text, evs_buffer_bytes(key));
+    if (frame)
+        return frame;
+    frame = evs_keyed_add(&stacks->frames_by_text, evs_buffer_bytes(key), sizeof *frame);
+    if (!frame || !EVS_PUSH(&stacks->frames, frame))
+        return NULL;
+    const char *text = (const char *)evs_keyed_key(frame).data;
+    *frame = (struct evs_frame){text, text + strlen(text) + 1, line, stacks->frames.count - 1};
+    return frame;
+}
+
+/* Adds a frame within the last. `module` and `location` may be NULL. */
+static void deepen(struct evs_stacks *stacks, const char *module, struct evs_bytes name,
+                   const char *location)
+{
+    const struct evs_frame *frame = find_frame(stacks, module, name, location);
+
+    note_memory(stacks, frame && EVS_PUSH(&stacks->frame_indices, frame->index));
+    if (!frame || !evs_export_ok(stacks->job))
+        return;
+    struct evs_weighted_stack *stack = &stacks->all.items[stacks->all.count - 1];
+    stack->depth++;
+    stack->matches = stack->matches || evs_bytes_find(evs_bytes_of(frame->name), stacks->job->match);
+}
+
+static void deepen_by_centres(struct evs_stacks *stacks, struct evs_frames frames)
+{
+    if (frames.items[0] != &evs_main_cost_centre)
+        deepen(stacks, NULL, evs_bytes_of(evs_main_cost_centre.name), NULL);
+    for (size_t i = frames.count; i-- > 0;) {
+        const struct evs_cost_centre *centre = frames.items[i];
+        bool bare = !centre->module || strcmp(centre->location, "<built-in>") == 0 ||
+                    (centre->is_caf && evs_ends_with(centre->name, ".CAF"));
+        deepen(stacks, bare ? NULL : centre->module, evs_bytes_of(centre->name), centre->location);
+    }
+}
+
+void evs_stacks_of_time(struct evs_stacks *stacks, struct evs_export *job,
+                        const struct evs_time_profile *profile, bool with_overhead)
+{
+    *stacks = (struct evs_stacks){
+        .type = "time",
+        .unit = profile->interval_ns > 0 ? "nanoseconds" : NULL,
+        .scale = evs_max(profile->interval_ns, 1),
+        .at_ns = profile->first_ns,
+        .length_ns = evs_max(profile->last_ns, profile->first_ns) - profile->first_ns,
+        .time = profile,
+        .job = job};
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        const struct evs_time_stack *stack = profile->stacks.items[i];
+        begin_stack(stacks, with_overhead || !stack->is_overhead ? stack->ticks : 0);
+        deepen_by_centres(stacks, stack->frames);
+    }
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+static bool is_better(const struct evs_census *census, const struct evs_census *best,
+                      const uint64_t *near_ns)
+{
+    if (census->is_partial != best->is_partial)
+        return best->is_partial;
+    return near_ns ? distance(census->time_ns, *near_ns) < distance(best->time_ns, *near_ns)
+                   : census->total_bytes > best->total_bytes;
+}
+
+static bool weigh_census(void *context, size_t census, const struct evs_band_value *values,
+                         size_t count)
+{
+    struct evs_stacks *stacks = context;
+
+    for (size_t i = 0; census == stacks->census && i < count; i++)
+        stacks->all.items[values[i].band].weight = values[i].bytes;
+    return true;
+}
+
+void evs_stacks_of_heap(struct evs_stacks *stacks, struct evs_export *job,
+                        const struct evs_heap_profile *profile, const uint64_t *near_ns)
+{
+    const struct evs_census *censuses = profile->censuses.items;
+
+    *stacks = (struct evs_stacks){
+        .type = "heap", .unit = "bytes", .scale = 1, .heap = profile, .job = job};
+    for (size_t i = 1; i < profile->censuses.count; i++)
+        if (is_better(&censuses[i], &censuses[stacks->census], near_ns))
+            stacks->census = i;
+    stacks->at_ns = censuses[stacks->census].time_ns;
+
+    for (size_t i = 0; i < profile->bands.count; i++) {
+        const struct evs_band *band = profile->bands.items[i];
+        begin_stack(stacks, 0);
+        if (band->frames.count > 0)
+            deepen_by_centres(stacks, band->frames);
+        else
+            deepen(stacks, band->info_table ? band->module : NULL, evs_bytes_of(band->name),
+                   band->location);
+    }
+    if (evs_export_ok(job))
+        evs_heap_replay(profile, weigh_census, stacks, &job->failure);
+}
+
+static void take_period(void *context, const struct evs_period *period)
+{
+    struct evs_stacks *stacks = context;
+
+    if (stacks->length_ns == 0)
+        stacks->at_ns = period->from_ns;
+    evs_add_saturating(&stacks->length_ns, period->until_ns - period->from_ns);
+}
+
+void evs_stacks_of_blocking(struct evs_stacks *stacks, struct evs_export *job)
+{
+    struct evs_scope scope = {.filter = job->filter, .top = 1};
+    struct evs_thread_stats stats;
+    struct evs_model model;
+
+    *stacks = (struct evs_stacks){.type = "blocked", .unit = "nanoseconds", .scale = 1, .job = job};
+    evs_export_init_model(job, &model);
+    evs_thread_stats_observe(&stats, &model, &scope);
+    evs_model_observe(&model, &(struct evs_observer){.context = stacks, .period = take_period});
+    if (evs_export_run_model(job, &model) && !model.seen.scheduler)
+        evs_set_error(&job->failure, EVS_INVALID, 0, EVS_NO_OFFSET,
+                      "%s has no scheduler events, so no blocked time; run with +RTS -l, or -ls",
+                      evs_scope_place(&model));
+    note_memory(stacks, !stats.failed);
+
+    for (enum evs_thread_time time = EVS_TIME_FIRST_BLOCKED; time < EVS_TIME_COUNT; time++) {
+        for (size_t i = 0; i < stats.groups.all.count; i++) {
+            const struct evs_thread_group *group = (void *)stats.groups.all.items[i];
+            if (group->totals.time_ns[time] == 0)
+                continue;
+            begin_stack(stacks, group->totals.time_ns[time]);
+            deepen(stacks, NULL, evs_bytes_of(evs_thread_time_key(time)), NULL);
+            deepen(stacks, NULL, group->group.name, NULL);
+        }
+    }
+    evs_model_free(&model);
+    evs_thread_stats_free(&stats);
+}
+
+void evs_stacks_free(struct evs_stacks *stacks)
+{
+    free(stacks->frames.items);
+    free(stacks->frame_indices.items);
+    free(stacks->all.items);
+    evs_keyed_free(&stacks->frames_by_text);
+}

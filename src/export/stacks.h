@@ -1,0 +1,63 @@
+/* Weighted stacks: what time profiles, heap censuses and blocked time have in common. */
+#ifndef EVS_EXPORT_STACKS_H
+#define EVS_EXPORT_STACKS_H
+
+#include "analysis/heap.h"
+#include "analysis/time_profile.h"
+#include "export/export.h"
+
+/* Its texts are valid UTF-8, with no control characters. */
+struct evs_frame {
+    const char *name, *file; /* `file` may be empty */
+    uint32_t line;           /* or 0 */
+    uint32_t index;          /* in `frames` */
+};
+
+struct evs_weighted_stack {
+    size_t first, depth; /* in `frame_indices`, outermost first */
+    uint64_t weight;
+    bool matches; /* if not, it is left out everywhere */
+};
+
+/* All zero is empty. */
+struct evs_stacks {
+    const char *type;   /* "time", "heap" or "blocked" */
+    const char *unit;   /* of `weight` times `scale`: "nanoseconds", "bytes" or NULL */
+    uint64_t scale;     /* above 1, a weight counts samples of this many nanoseconds */
+    uint64_t at_ns;     /* when it begins */
+    uint64_t length_ns; /* 0 for a census */
+    EVS_ARRAY(const struct evs_frame *) frames;
+    EVS_ARRAY(uint32_t) frame_indices;
+    EVS_ARRAY(struct evs_weighted_stack) all;
+
+    /* At most one is set. Its stacks or bands are then those of `all`, in order. */
+    const struct evs_time_profile *time;
+    const struct evs_heap_profile *heap;
+    size_t census; /* whose values the weights are */
+
+    struct evs_keyed frames_by_text;
+    struct evs_export *job;
+};
+
+/* The profiles must be finished, have kept their samples, and outlive the stacks. */
+void evs_stacks_of_time(struct evs_stacks *stacks, struct evs_export *job,
+                        const struct evs_time_profile *profile, bool with_overhead);
+/* The census nearest to `*near_ns`; or for NULL, the largest. */
+void evs_stacks_of_heap(struct evs_stacks *stacks, struct evs_export *job,
+                        const struct evs_heap_profile *profile, const uint64_t *near_ns);
+/* Cause, then label. It runs the model. */
+void evs_stacks_of_blocking(struct evs_stacks *stacks, struct evs_export *job);
+void evs_stacks_free(struct evs_stacks *stacks);
+
+static inline bool evs_stack_counts(const struct evs_weighted_stack *stack)
+{
+    return stack->matches && stack->weight > 0;
+}
+
+/* A weight in the stacks' unit, no larger than the formats can hold. */
+static inline uint64_t evs_stacks_scaled(const struct evs_stacks *stacks, uint64_t weight)
+{
+    return weight > INT64_MAX / stacks->scale ? INT64_MAX : weight * stacks->scale;
+}
+
+#endif

@@ -1,0 +1,111 @@
+#include "export/trace_events.h"
+
+#include "output/json.h"
+
+#define METADATA "\"M\""
+
+void evs_trace_open(struct evs_trace *trace, struct evs_export *job)
+{
+    *trace = (struct evs_trace){.job = job};
+    evs_buffer_puts(&job->text, "{\"traceEvents\":[");
+}
+
+void evs_trace_close(struct evs_trace *trace)
+{
+    evs_buffer_puts(&trace->job->text, "\n],\"displayTimeUnit\":\"ns\"}\n");
+}
+
+static void put_microseconds(struct evs_buffer *out, uint64_t time_ns)
+{
+    uint8_t fraction[4];
+
+    evs_append_decimal(out, time_ns / 1000);
+    evs_put_four_digits(fraction, time_ns % 1000);
+    fraction[0] = '.';
+    evs_buffer_append(out, fraction, sizeof fraction);
+}
+
+void evs_trace_begin(struct evs_trace *trace, const char *phase, struct evs_track track,
+                     const char *category, struct evs_bytes name, uint64_t time_ns)
+{
+    struct evs_buffer *out = &trace->job->text;
+
+    evs_buffer_puts(out, trace->has_events ? ",\n{\"ph\":" : "\n{\"ph\":");
+    evs_buffer_puts(out, phase);
+    evs_buffer_puts(out, ",\"pid\":");
+    evs_append_decimal(out, track.pid);
+    evs_buffer_puts(out, ",\"tid\":");
+    evs_append_decimal(out, track.tid);
+    evs_buffer_puts(out, ",\"cat\":\"");
+    evs_buffer_puts(out, category);
+    evs_buffer_puts(out, "\",\"name\":");
+    evs_append_json_string(out, name);
+    evs_buffer_puts(out, ",\"ts\":");
+    put_microseconds(out, time_ns);
+    trace->has_events = true;
+    trace->has_arguments = false;
+}
+
+void evs_trace_begin_slice(struct evs_trace *trace, struct evs_track track, const char *category,
+                           struct evs_bytes name, uint64_t from_ns, uint64_t until_ns)
+{
+    struct evs_buffer *out = &trace->job->text;
+    double from = (double)from_ns / 1000, until = (double)until_ns / 1000;
+
+    evs_trace_begin(trace, "\"X\"", track, category, name, from_ns);
+    evs_buffer_puts(out, ",\"dur\":");
+    /*
+     * Readers add "ts" and "dur" as doubles. If that overshoots by one bit, DevTools takes the next
+     * slice to overlap this one, and drops it.
+     */
+    if (from + (double)(until_ns - from_ns) / 1000 == until)
+        put_microseconds(out, until_ns - from_ns);
+    else
+        evs_buffer_printf(out, "%.17g", until - from);
+}
+
+static void put_key(struct evs_trace *trace, const char *key)
+{
+    struct evs_buffer *out = &trace->job->text;
+
+    evs_buffer_puts(out, trace->has_arguments ? ",\"" : ",\"args\":{\"");
+    evs_buffer_puts(out, key);
+    evs_buffer_puts(out, "\":");
+    trace->has_arguments = true;
+}
+
+void evs_trace_number(struct evs_trace *trace, const char *key, uint64_t number)
+{
+    put_key(trace, key);
+    evs_append_decimal(&trace->job->text, number);
+}
+
+void evs_trace_text(struct evs_trace *trace, const char *key, struct evs_bytes text)
+{
+    put_key(trace, key);
+    evs_append_json_string(&trace->job->text, text);
+}
+
+bool evs_trace_end(struct evs_trace *trace)
+{
+    evs_buffer_puts(&trace->job->text, trace->has_arguments ? "}}" : ",\"args\":{}}");
+    return evs_export_flow(trace->job);
+}
+
+static void put_name(struct evs_trace *trace, struct evs_track track, const char *kind,
+                     struct evs_bytes name)
+{
+    evs_trace_begin(trace, METADATA, track, "__metadata", evs_bytes_of(kind), 0);
+    evs_trace_text(trace, "name", name);
+    evs_trace_end(trace);
+}
+
+void evs_trace_name_process(struct evs_trace *trace, uint64_t pid, struct evs_bytes name)
+{
+    put_name(trace, (struct evs_track){pid, 0}, "process_name", name);
+}
+
+void evs_trace_name_track(struct evs_trace *trace, struct evs_track track, struct evs_bytes name)
+{
+    put_name(trace, track, "thread_name", name);
+}

@@ -1,0 +1,38 @@
+/* The syntax of the Trace Event Format. An event is begun, given arguments, and ended. */
+#ifndef EVS_EXPORT_TRACE_EVENTS_H
+#define EVS_EXPORT_TRACE_EVENTS_H
+
+#include "export/export.h"
+
+struct evs_track {
+    uint64_t pid, tid;
+};
+
+struct evs_trace {
+    struct evs_export *job;
+    bool has_events, has_arguments;
+};
+
+void evs_trace_open(struct evs_trace *trace, struct evs_export *job);
+void evs_trace_close(struct evs_trace *trace);
+
+/* `phase` is the "ph" member's text, and any members that go with it. */
+void evs_trace_begin(struct evs_trace *trace, const char *phase, struct evs_track track,
+                     const char *category, struct evs_bytes name, uint64_t time_ns);
+/* The slices of one track must nest. */
+void evs_trace_begin_slice(struct evs_trace *trace, struct evs_track track, const char *category,
+                           struct evs_bytes name, uint64_t from_ns, uint64_t until_ns);
+void evs_trace_number(struct evs_trace *trace, const char *key, uint64_t number);
+void evs_trace_text(struct evs_trace *trace, const char *key, struct evs_bytes text);
+/* Returns evs_export_ok(). */
+bool evs_trace_end(struct evs_trace *trace);
+
+/* A whole event each. */
+void evs_trace_name_process(struct evs_trace *trace, uint64_t pid, struct evs_bytes name);
+void evs_trace_name_track(struct evs_trace *trace, struct evs_track track, struct evs_bytes name);
+
+#define EVS_TRACE_COUNTER "\"C\""
+#define EVS_TRACE_INSTANT "\"I\",\"s\":\"t\""
+#define EVS_TRACE_GLOBAL_INSTANT "\"I\",\"s\":\"g\""
+
+#endif
