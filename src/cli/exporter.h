@@ -5,7 +5,8 @@
 #include "cli/input.h"
 #include "export/export.h"
 
-#define EXPORTER_OPTIONS FILTER_OPTIONS, OPTION_MATCH, OPTION_SPAN_START, OPTION_SPAN_STOP, OPTION_RUN
+#define EXPORTER_OPTIONS                                                                           \
+    FILTER_OPTIONS, OPTION_MATCH, OPTION_SPAN_START, OPTION_SPAN_STOP, OPTION_RUN
 
 /* Opens the first operand. On failure it has said why, and there is nothing to close. */
 bool exporter_open(struct evs_export *job, struct input *input, const struct invocation *call);

@@ -161,7 +161,8 @@ struct evs_bytes evs_type_name(uint16_t type)
 bool evs_named_thread(const struct evs_event *event, uint32_t *thread)
 {
     static const bool has_thread[EVS_SCHEMA_IDS] = {
-#define FIELD(name, wire, unit) || (EVS_UNIT_##unit == EVS_UNIT_THREAD && sizeof #name == sizeof "thread")
+#define FIELD(name, wire, unit)                                                                    \
+    || (EVS_UNIT_##unit == EVS_UNIT_THREAD && sizeof #name == sizeof "thread")
 #define LATER FIELD
 #define EVENT(id, NAME, name, class, buffer, era, description, fields) [id] = false fields,
 #include <evscope/schema.def>

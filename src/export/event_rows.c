@@ -34,8 +34,8 @@ static bool matches(struct evs_buffer *spare, const struct evs_event *event, str
 {
     uint8_t *text = evs_buffer_room(spare, evs_event_text_room(event));
     return text &&
-           evs_bytes_find((struct evs_bytes){text, (size_t)(evs_put_event_text(text, event) - text)},
-                          match);
+           evs_bytes_find(
+               (struct evs_bytes){text, (size_t)(evs_put_event_text(text, event) - text)}, match);
 }
 
 static void render(const void *context, const struct evs_batch *batch)

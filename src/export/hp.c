@@ -74,8 +74,8 @@ static void write_heading(struct evs_export *job, const struct evs_process *proc
     evs_append_command_line(&job->scratch, process);
     evs_buffer_puts(out, "JOB \"");
     size_t start = out->size;
-    append_short(out, job->scratch.size > 0 ? evs_buffer_bytes(&job->scratch)
-                                            : evs_bytes_of("unknown"));
+    append_short(out,
+                 job->scratch.size > 0 ? evs_buffer_bytes(&job->scratch) : evs_bytes_of("unknown"));
     /* hp2ps copies this into a PostScript string as it is. */
     evs_replace_bytes(out, start, "\"", '\'');
     evs_replace_bytes(out, start, "(", '[');
@@ -84,7 +84,8 @@ static void write_heading(struct evs_export *job, const struct evs_process *proc
     if (evs_process_epoch_ns(process, &epoch_ns) &&
         gmtime_r(&(time_t){(time_t)(epoch_ns / NS_PER_SECOND)}, &parts))
         strftime(date, sizeof date, "%a %b %e %H:%M %Y", &parts);
-    evs_buffer_printf(out, "\"\nDATE \"%s\"\nSAMPLE_UNIT \"seconds\"\nVALUE_UNIT \"bytes\"\n", date);
+    evs_buffer_printf(out, "\"\nDATE \"%s\"\nSAMPLE_UNIT \"seconds\"\nVALUE_UNIT \"bytes\"\n",
+                      date);
 }
 
 static void write_bound(struct writer *writer, const char *keyword)

@@ -137,7 +137,8 @@ static bool collect(sqlite3 *handle, struct evs_export *job, sqlite3_stmt *state
     while (!result->failed && (code = sqlite3_step(statement)) == SQLITE_ROW) {
         for (int i = 0; i < count; i++) {
             cells[i] = cell_of(job, statement, i, result);
-            held_bytes += sizeof *cells + (cells[i].kind == EVS_VALUE_TEXT ? cells[i].text.size : 0);
+            held_bytes +=
+                sizeof *cells + (cells[i].kind == EVS_VALUE_TEXT ? cells[i].text.size : 0);
         }
         if (held_bytes > EVS_MAX_ANSWER_BYTES)
             return refuse(job, EVS_LIMIT,

@@ -43,18 +43,33 @@ static bool is_column(int column, const char *name)
     return column >= 0 && strcmp(evs_tables[EVS_TABLE_EVENTS].columns[column].name, name) == 0;
 }
 
-/* The literal that `type` must equal, or NULL. */
+/*
+ * The literal that `type` must equal, or NULL. The plan claims the constraint, so that SQLite asks
+ * again without it where it may not be relied on, as in the ON of an outer join.
+ */
 static const char *required_type(sqlite3_index_info *plan)
 {
     for (int i = 0; i < plan->nConstraint; i++) {
         sqlite3_value *value;
-        if (is_column(plan->aConstraint[i].iColumn, "type") &&
+        if (plan->aConstraint[i].usable && is_column(plan->aConstraint[i].iColumn, "type") &&
             plan->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
             sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") == 0 &&
-            sqlite3_vtab_rhs_value(plan, i, &value) == SQLITE_OK)
+            sqlite3_vtab_rhs_value(plan, i, &value) == SQLITE_OK) {
+            plan->aConstraintUsage[i].argvIndex = 1;
             return (const char *)sqlite3_value_text(value);
+        }
     }
     return NULL;
+}
+
+/* A rowid counts the events of every type. */
+static int note_rowid(void *needs, int action, const char *table, const char *column,
+                      const char *database, const char *view)
+{
+    (void)table, (void)database, (void)view;
+    if (action == SQLITE_READ && strcmp(column, "ROWID") == 0)
+        ((struct evs_query_needs *)needs)->all_types = true;
+    return SQLITE_OK;
 }
 
 static int note_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
@@ -87,6 +102,8 @@ void evs_find_query_needs(const char *sql, struct evs_query_needs *needs)
     int code = sqlite3_open(":memory:", &handle);
 
     *needs = (struct evs_query_needs){0};
+    if (code == SQLITE_OK)
+        code = sqlite3_set_authorizer(handle, note_rowid, needs);
     for (size_t id = 0; code == SQLITE_OK && id < EVS_TABLE_COUNT; id++)
         code = sqlite3_create_module(handle, evs_tables[id].name, &module, needs);
     if (code != SQLITE_OK || sqlite3_prepare_v2(handle, sql, -1, &statement, NULL) != SQLITE_OK)

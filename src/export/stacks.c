@@ -77,7 +77,8 @@ static void deepen(struct evs_stacks *stacks, const char *module, struct evs_byt
         return;
     struct evs_weighted_stack *stack = &stacks->all.items[stacks->all.count - 1];
     stack->depth++;
-    stack->matches = stack->matches || evs_bytes_find(evs_bytes_of(frame->name), stacks->job->match);
+    stack->matches =
+        stack->matches || evs_bytes_find(evs_bytes_of(frame->name), stacks->job->match);
 }
 
 static void deepen_by_centres(struct evs_stacks *stacks, struct evs_frames frames)
@@ -95,14 +96,14 @@ static void deepen_by_centres(struct evs_stacks *stacks, struct evs_frames frame
 void evs_stacks_of_time(struct evs_stacks *stacks, struct evs_export *job,
                         const struct evs_time_profile *profile, bool with_overhead)
 {
-    *stacks = (struct evs_stacks){
-        .type = "time",
-        .unit = profile->interval_ns > 0 ? "nanoseconds" : NULL,
-        .scale = evs_max(profile->interval_ns, 1),
-        .at_ns = profile->first_ns,
-        .length_ns = evs_max(profile->last_ns, profile->first_ns) - profile->first_ns,
-        .time = profile,
-        .job = job};
+    *stacks = (struct evs_stacks){.type = "time",
+                                  .unit = profile->interval_ns > 0 ? "nanoseconds" : NULL,
+                                  .scale = evs_max(profile->interval_ns, 1),
+                                  .at_ns = profile->first_ns,
+                                  .length_ns = evs_max(profile->last_ns, profile->first_ns) -
+                                               profile->first_ns,
+                                  .time = profile,
+                                  .job = job};
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const struct evs_time_stack *stack = profile->stacks.items[i];
         begin_stack(stacks, with_overhead || !stack->is_overhead ? stack->ticks : 0);

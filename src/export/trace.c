@@ -87,7 +87,7 @@ static struct evs_track track_in(struct tracer *tracer, enum group group, uint64
 static struct evs_track lane_track(struct tracer *tracer, enum lane lane)
 {
     static const char *const names[LANE_COUNT] = {
-        "Markers",         "Collections",     "Waiting to collect", "Non-moving mark",
+        "Markers",         "Collections",      "Waiting to collect", "Non-moving mark",
         "Non-moving sync", "Non-moving sweep", "Non-moving cycle"};
     struct evs_track track = track_in(tracer, GROUP_RUNTIME, lane + 1);
 
@@ -98,7 +98,8 @@ static struct evs_track lane_track(struct tracer *tracer, enum lane lane)
     return track;
 }
 
-/* Two capabilities can ask for a collection at once; the later one is shown from the first's end. */
+/* Two capabilities can ask for a collection at once; the later one is shown from the first's end.
+ */
 static void begin_in_lane(struct tracer *tracer, enum lane lane, const char *name, uint64_t from_ns,
                           uint64_t until_ns)
 {
@@ -158,8 +159,9 @@ static void turn_phase(struct tracer *tracer, uint16_t cap, const char *phase, u
 
 static void on_cap_interval(void *context, const struct evs_cap_interval *interval)
 {
-    static const char *const names[EVS_CAP_STATE_COUNT] = {
-        [EVS_CAP_SYNCING] = "GC sync", [EVS_CAP_COLLECTING] = "GC", [EVS_CAP_DISABLED] = "disabled"};
+    static const char *const names[EVS_CAP_STATE_COUNT] = {[EVS_CAP_SYNCING] = "GC sync",
+                                                           [EVS_CAP_COLLECTING] = "GC",
+                                                           [EVS_CAP_DISABLED] = "disabled"};
     struct tracer *tracer = context;
     const struct evs_thread *thread = interval->thread;
 
@@ -173,7 +175,8 @@ static void on_cap_interval(void *context, const struct evs_cap_interval *interv
                                  : evs_bytes_of(names[interval->state]),
                           interval->from_ns, interval->until_ns);
     if (thread && interval->stop_status != 0)
-        evs_trace_text(&tracer->trace, "stopped", evs_bytes_of(evs_cause_name(interval->stop_status)));
+        evs_trace_text(&tracer->trace, "stopped",
+                       evs_bytes_of(evs_cause_name(interval->stop_status)));
     end(tracer);
 }
 
@@ -318,8 +321,8 @@ static void on_span(void *context, const struct evs_span *span)
 static void count(struct tracer *tracer, const char *name, const char *unit, uint64_t time_ns,
                   uint64_t value)
 {
-    evs_trace_begin(&tracer->trace, EVS_TRACE_COUNTER, track_in(tracer, GROUP_RUNTIME, 0), "counter",
-                    evs_bytes_of(name), time_ns);
+    evs_trace_begin(&tracer->trace, EVS_TRACE_COUNTER, track_in(tracer, GROUP_RUNTIME, 0),
+                    "counter", evs_bytes_of(name), time_ns);
     evs_trace_number(&tracer->trace, unit, value);
     end(tracer);
 }

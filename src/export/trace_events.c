@@ -1,5 +1,7 @@
 #include "export/trace_events.h"
 
+#include <math.h>
+
 #include "output/json.h"
 
 #define METADATA "\"M\""
@@ -58,10 +60,12 @@ void evs_trace_begin_slice(struct evs_trace *trace, struct evs_track track, cons
      * Readers add "ts" and "dur" as doubles. If that overshoots by one bit, DevTools takes the next
      * slice to overlap this one, and drops it.
      */
-    if (from + (double)(until_ns - from_ns) / 1000 == until)
+    if (from + (double)(until_ns - from_ns) / 1000 == until) {
         put_microseconds(out, until_ns - from_ns);
-    else
-        evs_buffer_printf(out, "%.17g", until - from);
+        return;
+    }
+    double length = until - from;
+    evs_buffer_printf(out, "%.17g", from + length > until ? nextafter(length, 0) : length);
 }
 
 static void put_key(struct evs_trace *trace, const char *key)

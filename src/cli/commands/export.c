@@ -96,11 +96,12 @@ static bool filters_fit(const struct invocation *call, enum evs_table_id id)
 {
     const char *name = evs_tables[id].name;
 
-    return !((id != EVS_TABLE_EVENTS && refuse_option(call, OPTION_TYPE, "table", name)) ||
-             (!evs_table_has(id, EVS_CELL_CAP) && refuse_option(call, OPTION_CAP, "table", name)) ||
-             (!evs_table_has(id, EVS_CELL_THREAD) &&
-              refuse_option(call, OPTION_THREAD, "table", name)) ||
-             (!evs_table_has(id, EVS_CELL_TEXT) && refuse_option(call, OPTION_MATCH, "table", name)));
+    return !(
+        (id != EVS_TABLE_EVENTS && refuse_option(call, OPTION_TYPE, "table", name)) ||
+        (!evs_table_has(id, EVS_CELL_CAP) && refuse_option(call, OPTION_CAP, "table", name)) ||
+        (!evs_table_has(id, EVS_CELL_THREAD) &&
+         refuse_option(call, OPTION_THREAD, "table", name)) ||
+        (!evs_table_has(id, EVS_CELL_TEXT) && refuse_option(call, OPTION_MATCH, "table", name)));
 }
 
 static bool add_tables(const struct invocation *call, const char *list, unsigned *tables)
