@@ -66,8 +66,8 @@ static const char *required_type(sqlite3_index_info *plan)
 static int note_rowid(void *needs, int action, const char *table, const char *column,
                       const char *database, const char *view)
 {
-    (void)table, (void)database, (void)view;
-    if (action == SQLITE_READ && strcmp(column, "ROWID") == 0)
+    (void)database, (void)view;
+    if (action == SQLITE_READ && strcmp(table, "events") == 0 && strcmp(column, "ROWID") == 0)
         ((struct evs_query_needs *)needs)->all_types = true;
     return SQLITE_OK;
 }
