@@ -1,8 +1,9 @@
 /*
- * What a placeholder of the help stands for. `a|b` spells its words out; TYPE is the schema's; and
- * any other has words if the command's details list them, indented, under "PLACEHOLDER is ...:".
+ * What a placeholder of the help stands for, as far as the help says. docs/install.md lists the
+ * wordings that are understood.
  */
 #include <ctype.h>
+#include <stdio.h>
 
 #include "manual.h"
 
@@ -35,6 +36,29 @@ static void add_listed(struct choices *choices, const char *details, const char 
     }
 }
 
+/* Takes the words of a text that begins like "peak (the default), area or growth". */
+static void add_enumerated(struct choices *choices, const char *text)
+{
+    for (bool last = false;;) {
+        size_t size = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-_");
+        add_word(choices, text, size);
+        if (last && size > 0)
+            return;
+        text += size;
+        bool comma = false;
+        while (*text && strchr(" \n,(", *text)) {
+            comma |= *text == ',';
+            text += *text == '(' ? strcspn(text, ")") : 0;
+            text += *text != '\0';
+        }
+        last = strncmp(text, "or", 2) == 0 && isspace((unsigned char)text[2]);
+        if (size == 0 || !(comma || last))
+            break;
+        text += last ? 3 : 0;
+    }
+    choices->words.size = 0;
+}
+
 static struct choices choices_of(const struct command *command, const char *placeholder)
 {
     static const char *const types[] = {
@@ -65,7 +89,15 @@ static struct choices choices_of(const struct command *command, const char *plac
 
 struct choices value_choices(const struct command *command, const struct option_spec *option)
 {
-    return option->value ? choices_of(command, option->value) : (struct choices){0};
+    struct choices choices = choices_of(command, option->value);
+    char lead[64];
+
+    if (choices.words.size == 0 && !choices.files) {
+        snprintf(lead, sizeof lead, "--%s takes ", option->name);
+        const char *told = strstr(command->details, lead);
+        add_enumerated(&choices, told ? told + strlen(lead) : option->help);
+    }
+    return choices;
 }
 
 struct choices first_operand_choices(const struct command *command)

@@ -1,4 +1,4 @@
-/* Man pages. Their prose is the help's: indented lines stay as they are, and the rest is filled. */
+/* Man pages, from the help: lines set out with spaces stay so, and the rest is filled. */
 #include <ctype.h>
 
 #include "cli/help.h"
@@ -48,9 +48,11 @@ static void write_prose(struct evs_buffer *out, const char *text)
 
     while (*text) {
         size_t size = strcspn(text, "\n");
-        if (verbatim != (*text == ' '))
+        const char *gap = strstr(text, "  ");
+        bool aligned = gap && gap < text + size;
+        if (verbatim != aligned)
             evs_buffer_puts(out, verbatim ? ".EE\n" : ".EX\n");
-        verbatim = *text == ' ';
+        verbatim = aligned;
         if (size == 0) {
             evs_buffer_puts(out, ".PP\n");
         } else if (verbatim) {
@@ -112,7 +114,7 @@ void write_main_page(struct evs_buffer *out)
     struct evs_buffer overview = {0};
 
     write_title(out, "evscope", "Read, explain and rewrite GHC eventlogs");
-    evs_buffer_puts(out, ".SH SYNOPSIS\n.B evscope\nCOMMAND [OPTIONS] LOG\n.SH DESCRIPTION\n");
+    evs_buffer_puts(out, ".SH DESCRIPTION\n");
     write_overview(&overview);
     write_prose(out, evs_buffer_string(&overview));
     evs_buffer_free(&overview);
