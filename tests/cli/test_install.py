@@ -195,7 +195,6 @@ class Completions(Installed):
         "show --type gc_end,user_mar\t": "show --type gc_end,user_marker",
         "show --from serv\t": "show --from serv",
         "heap --sort gr\t": "heap --sort growth",
-        "heap --sort th\t": "heap --sort th",
         "cut -o two\t": "cut -o two words.log",
     }
 
