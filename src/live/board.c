@@ -1,0 +1,65 @@
+#include "live/board.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void evs_board_publish(struct evs_board *board, const struct evs_figures *figures)
+{
+    pthread_mutex_lock(&board->lock);
+    board->figures = *figures;
+    pthread_mutex_unlock(&board->lock);
+}
+
+void evs_board_read(struct evs_board *board, struct evs_figures *figures)
+{
+    pthread_mutex_lock(&board->lock);
+    *figures = board->figures;
+    figures->dumps = board->dumps;
+    figures->failed_pushes = board->failed_pushes;
+    pthread_mutex_unlock(&board->lock);
+}
+
+void evs_board_count(struct evs_board *board, uint64_t *counter)
+{
+    pthread_mutex_lock(&board->lock);
+    ++*counter;
+    pthread_mutex_unlock(&board->lock);
+}
+
+void evs_board_post(struct evs_board *board, bool is_warning, const char *format, ...)
+{
+    struct evs_notice notice = {.is_warning = is_warning};
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(notice.text, sizeof notice.text, format, arguments);
+    va_end(arguments);
+
+    pthread_mutex_lock(&board->lock);
+    board->notices_taken += board->notices_posted - board->notices_taken == EVS_NOTICES_KEPT;
+    board->notices[board->notices_posted++ % EVS_NOTICES_KEPT] = notice;
+    pthread_mutex_unlock(&board->lock);
+}
+
+bool evs_board_take(struct evs_board *board, struct evs_notice *notice)
+{
+    pthread_mutex_lock(&board->lock);
+    bool found = board->notices_taken < board->notices_posted;
+    if (found)
+        *notice = board->notices[board->notices_taken++ % EVS_NOTICES_KEPT];
+    pthread_mutex_unlock(&board->lock);
+    return found;
+}
+
+enum evs_status evs_start_thread(pthread_t *thread, void *(*run)(void *), void *argument,
+                                 struct evs_error *error)
+{
+    sigset_t all, before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int errnum = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return errnum == 0 ? EVS_OK : evs_fail_system(error, errnum, "cannot start a thread");
+}

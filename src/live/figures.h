@@ -1,0 +1,107 @@
+/* All that is known of a watched program at one moment. It is plain data, and copied freely. */
+#ifndef EVS_LIVE_FIGURES_H
+#define EVS_LIVE_FIGURES_H
+
+#include "model/observer.h"
+
+/* These bound the labels of metrics. */
+#define EVS_MAX_LIVE_CAPS 1024U     /* higher ones count only towards collections and allocation */
+#define EVS_MAX_LIVE_GENERATIONS 8U /* older ones count as the last of these */
+#define EVS_LIVE_TOP_BANDS 10U
+#define EVS_LIVE_NAME_BYTES 120U /* with the NUL; longer names are cut */
+#define EVS_LIVE_CAUSES 32U      /* stop statuses; higher ones count as 0, which is "other" */
+
+#define EVS_PAUSE_BOUNDS 19U
+extern const uint64_t evs_pause_bounds_ns[EVS_PAUSE_BOUNDS];
+
+struct evs_pauses {
+    uint64_t count, total_ns, max_ns;
+    uint64_t buckets[EVS_PAUSE_BOUNDS + 1]; /* above the previous bound, up to their own */
+};
+
+/* The newest reading by the log's clock, which need not be the last to arrive. */
+struct evs_gauge {
+    uint64_t value, time_ns;
+    bool known;
+};
+
+enum evs_cap_use {
+    EVS_USE_IDLE,
+    EVS_USE_RUNNING,
+    EVS_USE_GC, /* collecting, or waiting for the others to stop */
+    EVS_USE_COUNT
+};
+
+struct evs_cap_figures {
+    uint64_t use_ns[EVS_USE_COUNT];
+    uint64_t heard_ns; /* the log's time up to which it has flushed */
+    bool heard;
+};
+
+struct evs_thread_figures {
+    uint64_t created, finished;
+    uint64_t in_state[EVS_STATE_FINISHED];
+    uint64_t blocked[EVS_LIVE_CAUSES];
+};
+
+struct evs_band_figures {
+    struct evs_live_band {
+        char name[EVS_LIVE_NAME_BYTES];
+        uint64_t bytes;
+    } top[EVS_LIVE_TOP_BANDS]; /* largest first */
+    size_t count;
+    uint64_t total_bytes; /* of all bands */
+    bool known;
+};
+
+/* Counters run on from one connection, or one run of the program, to the next. */
+struct evs_figures {
+    bool connected;
+    uint64_t logs, bytes, events;
+    uint64_t late_events;
+    uint64_t gaps, lost_bytes; /* how many events these held is not in the log */
+    uint64_t dumps, failed_pushes;
+
+    char program[EVS_LIVE_NAME_BYTES], runtime[EVS_LIVE_NAME_BYTES]; /* may be empty */
+    uint64_t newest_ns;                                              /* by the log's clock */
+
+    bool has_gc, has_copied, has_allocation, has_scheduler, has_sparks;
+    uint32_t generations;
+    uint64_t collections[EVS_MAX_LIVE_GENERATIONS];
+    struct evs_pauses pauses[EVS_MAX_LIVE_GENERATIONS];
+    struct evs_pauses sync_waits, nonmoving_syncs;
+    uint64_t allocated_bytes, copied_bytes, max_live_bytes;
+    struct evs_gauge heap_bytes, live_bytes, blocks_bytes;
+    struct evs_gauge megablocks, megablocks_needed, megablocks_returned;
+
+    uint64_t sparks[EVS_SPARK_FATE_COUNT], spark_pool;
+    struct evs_thread_figures threads;
+    struct evs_band_figures bands;
+
+    uint32_t cap_count; /* one more than the highest that was heard */
+    struct evs_cap_figures caps[EVS_MAX_LIVE_CAPS];
+};
+
+void evs_pauses_add(struct evs_pauses *pauses, uint64_t pause_ns);
+/* Of all generations. */
+struct evs_pauses evs_all_pauses(const struct evs_figures *figures);
+uint64_t evs_all_collections(const struct evs_figures *figures);
+
+/* The statuses that blocked threads are counted by. The last, 0, stands for all others. */
+#define EVS_BLOCKING_CAUSES 9U
+extern const uint8_t evs_blocking_causes[EVS_BLOCKING_CAUSES];
+uint64_t evs_blocked_on(const struct evs_thread_figures *threads, uint8_t cause);
+
+/* Sets a name to valid, harmless UTF-8, cut between characters. False when out of memory. */
+bool evs_set_live_name(char name[EVS_LIVE_NAME_BYTES], struct evs_bytes text);
+
+/* Without scheduler events, running cannot be told from idling. */
+static inline bool evs_knows_use(const struct evs_figures *figures, enum evs_cap_use use)
+{
+    return use == EVS_USE_GC ? figures->has_gc : figures->has_scheduler;
+}
+
+const char *evs_cap_use_name(enum evs_cap_use use);
+const char *evs_live_fate_name(enum evs_spark_fate fate);
+
+#endif

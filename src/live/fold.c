@@ -1,0 +1,293 @@
+#include "live/fold.h"
+
+#include <stdlib.h>
+
+#include "format/cursor.h"
+#include "format/fields.h"
+
+static void read_gauge(struct evs_gauge *gauge, uint64_t time_ns, uint64_t value)
+{
+    if (time_ns >= gauge->time_ns)
+        *gauge = (struct evs_gauge){value, time_ns, true};
+}
+
+static void watch_pause(struct evs_live_fold *fold, uint64_t from_ns, uint64_t until_ns)
+{
+    if (fold->alarm_ns > 0 && until_ns - from_ns >= fold->alarm_ns && fold->alarm.pause_ns == 0)
+        fold->alarm = (struct evs_alarm){from_ns, until_ns - from_ns};
+}
+
+static void on_collection(void *context, const struct evs_collection *collection)
+{
+    struct evs_live_fold *fold = context;
+    struct evs_figures *figures = &fold->figures;
+    size_t generation = evs_min(collection->generation, EVS_MAX_LIVE_GENERATIONS - 1);
+    uint64_t time_ns = collection->end_ns;
+
+    figures->has_gc = true;
+    figures->has_copied |= collection->has_statistics;
+    figures->generations = evs_max(figures->generations, generation + 1);
+    figures->collections[generation]++;
+    figures->copied_bytes += collection->copied_bytes;
+    if (collection->has_times)
+        evs_pauses_add(&figures->pauses[generation], evs_collection_pause_ns(collection));
+    if (collection->has_request)
+        evs_pauses_add(&figures->sync_waits, evs_collection_sync_ns(collection));
+    watch_pause(fold, collection->request_ns, time_ns);
+
+    if (collection->major) {
+        read_gauge(&figures->live_bytes, time_ns, collection->live_bytes);
+        figures->max_live_bytes = evs_max(figures->max_live_bytes, collection->live_bytes);
+    }
+    if (collection->has_heap)
+        read_gauge(&figures->heap_bytes, time_ns, collection->heap_bytes);
+    if (collection->has_blocks)
+        read_gauge(&figures->blocks_bytes, time_ns, collection->blocks_bytes);
+    if (collection->has_megablocks) {
+        read_gauge(&figures->megablocks, time_ns, collection->megablocks);
+        read_gauge(&figures->megablocks_needed, time_ns, collection->megablocks_needed);
+        read_gauge(&figures->megablocks_returned, time_ns, collection->megablocks_returned);
+    }
+}
+
+static void on_allocation(void *context, const struct evs_allocation *allocation)
+{
+    struct evs_live_fold *fold = context;
+
+    fold->figures.has_allocation = true;
+    fold->figures.allocated_bytes += allocation->bytes;
+}
+
+static void on_phase(void *context, const struct evs_nonmoving_phase *phase)
+{
+    struct evs_live_fold *fold = context;
+
+    if (phase->kind == EVS_NONMOVING_SYNC) {
+        evs_pauses_add(&fold->figures.nonmoving_syncs, phase->end_ns - phase->start_ns);
+        watch_pause(fold, phase->start_ns, phase->end_ns);
+    }
+}
+
+void evs_live_fold_init(struct evs_live_fold *fold, uint64_t window_ms)
+{
+    memset(fold, 0, sizeof *fold);
+    fold->collections.file_order = true;
+    fold->collections.observer = (struct evs_gc_observer){
+        .collection = on_collection,
+        .allocation = on_allocation,
+        .phase = on_phase,
+        .context = fold,
+    };
+    fold->roster.figures = &fold->figures.threads;
+    fold->bands.figures = &fold->figures.bands;
+    fold->window = (struct evs_live_window){
+        .roster = &fold->roster, .late_count = &fold->figures.late_events, .hold_ms = window_ms};
+}
+
+void evs_live_fold_want(const struct evs_live_fold *fold, struct evs_types *types)
+{
+    evs_collections_want(&fold->collections, types);
+    evs_roster_want(types);
+    evs_live_bands_want(types);
+    evs_types_add(types, EVS_SPARK_COUNTERS);
+    evs_types_add(types, EVS_RTS_IDENTIFIER);
+    evs_types_add(types, EVS_PROGRAM_ARGS);
+}
+
+/* A capability has said all that it has to say up to `time_ns`. */
+static void hear(struct evs_live_fold *fold, uint16_t id, uint64_t time_ns)
+{
+    struct evs_live_cap *cap = &fold->caps[id];
+    struct evs_cap_figures *figures = &fold->figures.caps[id];
+
+    if (time_ns > cap->since_ns) {
+        if (cap->use_known)
+            figures->use_ns[cap->use] += time_ns - cap->since_ns;
+        figures->heard_ns = cap->since_ns = time_ns;
+    }
+    figures->heard = true;
+    fold->figures.cap_count = evs_max(fold->figures.cap_count, id + 1U);
+}
+
+static void turn(struct evs_live_fold *fold, const struct evs_event *event, enum evs_cap_use use)
+{
+    hear(fold, event->cap, event->time_ns);
+    fold->caps[event->cap].use = use;
+    fold->caps[event->cap].use_known = true;
+}
+
+static void sample_sparks(struct evs_live_fold *fold, const struct evs_event *event)
+{
+    struct evs_live_cap *cap = &fold->caps[event->cap];
+    struct evs_spark_counters now = evs_as_spark_counters(event);
+    const uint64_t totals[] = {now.created,   now.dud,       now.overflowed,
+                               now.converted, now.collected, now.fizzled};
+
+    for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++) {
+        fold->figures.sparks[fate] += totals[fate] - evs_min(cap->sparks[fate], totals[fate]);
+        cap->sparks[fate] = evs_max(cap->sparks[fate], totals[fate]);
+    }
+    fold->figures.spark_pool += now.remaining - cap->spark_pool;
+    fold->figures.has_sparks = true;
+    cap->spark_pool = now.remaining;
+}
+
+static void step_cap(struct evs_live_fold *fold, const struct evs_event *event)
+{
+    struct evs_live_cap *cap = &fold->caps[event->cap];
+
+    switch (event->type) {
+    case EVS_RUN_THREAD: /* the runtime may post one for a thread that has just finished */
+        if (evs_as_run_thread(event).thread != cap->finished_thread)
+            turn(fold, event, EVS_USE_RUNNING);
+        break;
+    case EVS_STOP_THREAD:
+        if (evs_as_stop_thread(event).status == EVS_STOP_FINISHED)
+            cap->finished_thread = evs_as_stop_thread(event).thread;
+        turn(fold, event, EVS_USE_IDLE);
+        break;
+    case EVS_GC_END:
+        turn(fold, event, EVS_USE_IDLE);
+        break;
+    case EVS_REQUEST_SEQ_GC:
+    case EVS_REQUEST_PAR_GC:
+    case EVS_GC_START:
+        turn(fold, event, EVS_USE_GC);
+        break;
+    case EVS_SPARK_COUNTERS:
+        sample_sparks(fold, event);
+        break;
+    default:
+        break;
+    }
+}
+
+/* A block's last state lasts until its flush. That is all that an idle capability ever tells. */
+static void close_block(struct evs_live_fold *fold, uint64_t offset)
+{
+    if (!fold->block.open || offset < fold->block.end_offset)
+        return;
+    fold->block.open = false;
+    fold->figures.newest_ns = evs_max(fold->figures.newest_ns, fold->block.end_ns);
+    if (fold->block.cap < EVS_MAX_LIVE_CAPS)
+        hear(fold, fold->block.cap, fold->block.end_ns);
+}
+
+static void open_block(struct evs_live_fold *fold, const struct evs_event *event)
+{
+    struct evs_block_marker marker = evs_as_block_marker(event);
+
+    close_block(fold, event->offset);
+    fold->block.end_offset = event->offset + marker.block_bytes;
+    fold->block.end_ns = marker.end_ns;
+    fold->block.cap = marker.block_cap;
+    fold->block.open = marker.end_ns >= event->time_ns && marker.end_ns <= EVS_USUAL_LAST_NS;
+}
+
+/* Events were missed, in which any thread may have finished and any capability turned. */
+static bool lose_track(struct evs_live_fold *fold)
+{
+    bool drained = evs_window_drain(&fold->window);
+
+    evs_roster_clear(&fold->roster);
+    for (size_t i = 0; i < fold->figures.cap_count; i++)
+        fold->caps[i].use_known = false;
+    return drained;
+}
+
+static bool take_damage(struct evs_live_fold *fold, const struct evs_event *note)
+{
+    struct evs_damage damage = evs_event_damage(note);
+
+    close_block(fold, damage.offset);
+    fold->block.open = false;
+    if (!evs_damage_loses_events(&damage))
+        return true;
+    fold->figures.gaps++;
+    fold->figures.lost_bytes += damage.skipped_bytes;
+    /* Threads post nothing in the global buffer, and nothing of this log follows a cut. */
+    bool only_global = damage.cap == EVS_NO_CAP && !damage.crosses_block && !damage.lost_marker;
+    return only_global || damage.cause == EVS_DAMAGE_CUT || lose_track(fold);
+}
+
+/* Another process: its clock and its running totals start from zero. */
+static void begin_run(struct evs_live_fold *fold)
+{
+    struct evs_figures *figures = &fold->figures;
+
+    memset(fold->caps, 0, sizeof fold->caps);
+    for (size_t i = 0; i < figures->cap_count; i++)
+        figures->caps[i].heard_ns = 0;
+    figures->newest_ns = figures->spark_pool = 0;
+    figures->program[0] = figures->runtime[0] = '\0';
+    figures->heap_bytes = figures->live_bytes = figures->blocks_bytes = (struct evs_gauge){0};
+    figures->megablocks = figures->megablocks_needed = figures->megablocks_returned =
+        (struct evs_gauge){0};
+    evs_live_bands_forget(&fold->bands);
+}
+
+static bool step_global(struct evs_live_fold *fold, const struct evs_event *event)
+{
+    struct evs_bytes texts, program;
+
+    switch (event->type) {
+    case EVS_RTS_IDENTIFIER:
+        return evs_set_live_name(fold->figures.runtime, evs_as_rts_identifier(event).identifier);
+    case EVS_PROGRAM_ARGS:
+        texts = evs_as_program_args(event).arguments;
+        return !evs_texts_next(&texts, &program) ||
+               evs_set_live_name(fold->figures.program, program);
+    case EVS_NOTE_HEADER:
+        fold->figures.logs++;
+        fold->block.open = false;
+        return evs_live_bands_step(&fold->bands, event) && lose_track(fold);
+    case EVS_NOTE_DAMAGE:
+        return evs_live_bands_step(&fold->bands, event) && take_damage(fold, event);
+    case EVS_NOTE_END:
+        close_block(fold, UINT64_MAX);
+        return evs_live_bands_step(&fold->bands, event) && evs_live_fold_settle(fold);
+    default:
+        return event->type < EVS_HEAP_PROF_BEGIN || evs_live_bands_step(&fold->bands, event);
+    }
+}
+
+bool evs_live_fold_step(struct evs_live_fold *fold, const struct evs_event *event)
+{
+    struct evs_move move;
+
+    if (!evs_collections_step(&fold->collections, event))
+        return false;
+    if (evs_runs_step(&fold->runs, event))
+        begin_run(fold);
+    if (!evs_is_note(event))
+        fold->figures.newest_ns = evs_max(fold->figures.newest_ns, event->time_ns);
+    if (event->type == EVS_BLOCK_MARKER)
+        open_block(fold, event);
+    else if (event->cap < EVS_MAX_LIVE_CAPS)
+        step_cap(fold, event);
+
+    if (!evs_move_of(event, &move))
+        return step_global(fold, event);
+    fold->figures.has_scheduler = true;
+    return evs_window_add(&fold->window, &move);
+}
+
+bool evs_live_fold_tick(struct evs_live_fold *fold, uint64_t offset, uint64_t steady_ms)
+{
+    close_block(fold, offset);
+    return evs_window_tick(&fold->window, steady_ms);
+}
+
+bool evs_live_fold_settle(struct evs_live_fold *fold)
+{
+    evs_collections_finish(&fold->collections);
+    return evs_window_drain(&fold->window);
+}
+
+void evs_live_fold_free(struct evs_live_fold *fold)
+{
+    evs_collections_free(&fold->collections);
+    evs_roster_clear(&fold->roster);
+    free(fold->window.held.items);
+    evs_live_bands_free(&fold->bands);
+}

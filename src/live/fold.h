@@ -1,0 +1,53 @@
+/*
+ * Figures from events as they arrive. All but the states of threads need only each buffer's own
+ * order, so they are exact however late a buffer comes. Those states go through live/window.h.
+ */
+#ifndef EVS_LIVE_FOLD_H
+#define EVS_LIVE_FOLD_H
+
+#include "live/bands.h"
+#include "live/window.h"
+#include "model/collections.h"
+
+struct evs_live_cap {
+    enum evs_cap_use use;
+    bool use_known;
+    uint64_t since_ns;
+    uint32_t finished_thread;
+    uint64_t sparks[EVS_SPARK_FATE_COUNT], spark_pool; /* as last sampled */
+};
+
+/* It must stay where it is. */
+struct evs_live_fold {
+    struct evs_figures figures;
+    uint64_t alarm_ns; /* may be set: a pause this long, with the wait before it, is an alarm */
+    struct evs_alarm {
+        uint64_t time_ns, pause_ns;
+    } alarm; /* the first since the caller zeroed it */
+
+    struct evs_collections collections;
+    struct evs_roster roster;
+    struct evs_live_window window;
+    struct evs_live_bands bands;
+    struct evs_runs runs;
+    struct evs_live_cap caps[EVS_MAX_LIVE_CAPS];
+    struct {
+        uint64_t end_offset, end_ns;
+        uint16_t cap;
+        bool open;
+    } block;
+};
+
+void evs_live_fold_init(struct evs_live_fold *fold, uint64_t window_ms);
+void evs_live_fold_want(const struct evs_live_fold *fold, struct evs_types *types);
+
+/* These return false when out of memory. Events and notes come in file order. */
+bool evs_live_fold_step(struct evs_live_fold *fold, const struct evs_event *event);
+/* Time has passed, and the input is decoded up to `offset`. */
+bool evs_live_fold_tick(struct evs_live_fold *fold, uint64_t offset, uint64_t steady_ms);
+/* The log has ended, though another may follow. */
+bool evs_live_fold_settle(struct evs_live_fold *fold);
+
+void evs_live_fold_free(struct evs_live_fold *fold);
+
+#endif

@@ -1,0 +1,45 @@
+/* The figures as metrics, in no format. A figure that the log has not given is no metric. */
+#ifndef EVS_LIVE_METRICS_H
+#define EVS_LIVE_METRICS_H
+
+#include "live/figures.h"
+
+enum evs_metric_kind {
+    EVS_METRIC_GAUGE,
+    EVS_METRIC_COUNTER,
+    EVS_METRIC_HISTOGRAM, /* of pauses, in seconds */
+};
+
+/* A metric has at most one label that is a number and one that is text. */
+struct evs_metric_names {
+    const char *name, *number_label, *text_label;
+};
+
+struct evs_metric {
+    enum evs_metric_kind kind;
+    const char *unit; /* as OpenTelemetry writes it; Prometheus is given "ns" as seconds */
+    struct evs_metric_names prometheus, otlp;
+    const char *help;
+};
+
+struct evs_point {
+    const struct evs_metric *metric;
+    uint32_t number;
+    const char *text, *otlp_text;
+    uint64_t value;
+    const struct evs_pauses *pauses;
+};
+
+/* Those of one metric are adjacent, and the order never changes. They borrow from the figures. */
+struct evs_points {
+    EVS_ARRAY(struct evs_point) all;
+    bool failed;
+};
+
+void evs_list_points(const struct evs_figures *figures, struct evs_points *points);
+
+#define EVS_PROMETHEUS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+void evs_write_prometheus(struct evs_buffer *out, const struct evs_figures *figures);
+
+#endif

@@ -1,0 +1,173 @@
+#include "live/recorder.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "live/clock.h"
+#include "output/value.h"
+
+/* The first name after `*number` that is free, so that no dump replaces another. */
+static enum evs_status open_dump(const char *prefix, uint64_t *number, struct evs_buffer *path,
+                                 struct evs_output **output, struct evs_error *error)
+{
+    do {
+        path->size = 0;
+        evs_buffer_printf(path, "%s-%" PRIu64 ".eventlog", prefix, ++*number);
+    } while (access(evs_buffer_string(path), F_OK) == 0);
+    if (path->failed)
+        return evs_out_of_memory(error);
+    return evs_output_open(evs_buffer_string(path), &(struct evs_output_options){0}, output, error);
+}
+
+enum evs_status evs_recorder_check(const struct evs_recorder_options *options,
+                                   struct evs_error *error)
+{
+    struct evs_buffer path = {0};
+    struct evs_output *output = NULL;
+    uint64_t number = 0;
+    enum evs_status status = open_dump(options->prefix, &number, &path, &output, error);
+
+    evs_output_close(output);
+    evs_buffer_free(&path);
+    return status;
+}
+
+static void announce(struct evs_recorder *recorder, struct evs_buffer *path)
+{
+    const struct evs_dump_request *cause = &recorder->writer.cause;
+
+    if (cause->pause_ns > 0) {
+        evs_buffer_puts(path, ", for a pause of ");
+        evs_append_readable(path, evs_in_unit(EVS_UNIT_NS, evs_uint(cause->pause_ns)));
+        evs_buffer_puts(path, " at ");
+        evs_append_readable(path, evs_in_unit(EVS_UNIT_TIME, evs_uint(cause->time_ns)));
+    }
+    evs_board_count(recorder->board, &recorder->board->dumps);
+    evs_board_post(recorder->board, false, "wrote %s", evs_buffer_string(path));
+}
+
+static void *write_dump(void *argument)
+{
+    struct evs_recorder *recorder = argument;
+    struct evs_buffer path = {0};
+    struct evs_output *output = NULL;
+    struct evs_error error;
+    enum evs_status status =
+        open_dump(recorder->options.prefix, &recorder->writer.number, &path, &output, &error);
+
+    if (status == EVS_OK)
+        status = evs_tape_write(&recorder->writer.copy, output, &error);
+    if (status == EVS_OK)
+        status = evs_output_commit(output, &error);
+    if (status == EVS_OK)
+        announce(recorder, &path);
+    else
+        evs_board_post(recorder->board, true, "%s: %s", evs_buffer_string(&path), error.message);
+    evs_output_close(output);
+    evs_buffer_free(&path);
+    evs_buffer_free(&recorder->writer.copy.stretches);
+    recorder->writer.done = true;
+    return NULL;
+}
+
+static void await_writer(struct evs_recorder *recorder)
+{
+    if (recorder->writer.started)
+        pthread_join(recorder->writer.thread, NULL);
+    recorder->writer.started = false;
+}
+
+/* The request stays pending while the last dump is being written. */
+static void dump(struct evs_recorder *recorder)
+{
+    struct evs_error error;
+
+    if (!recorder->request.pending || (recorder->writer.started && !recorder->writer.done))
+        return;
+    await_writer(recorder);
+    recorder->writer.cause = recorder->request;
+    recorder->request = (struct evs_dump_request){0};
+    if (!recorder->tape.header) {
+        evs_board_post(recorder->board, true, "there is nothing to dump, as no event has come yet");
+        return;
+    }
+    recorder->writer.copy = evs_tape_copy(&recorder->tape);
+    recorder->writer.done = false;
+    recorder->writer.started =
+        evs_start_thread(&recorder->writer.thread, write_dump, recorder, &error) == EVS_OK;
+    if (!recorder->writer.started) {
+        evs_buffer_free(&recorder->writer.copy.stretches);
+        evs_board_post(recorder->board, true, "cannot dump: %s", error.message);
+    }
+}
+
+/* A pause that is waiting to be dumped must not slip off the tape meanwhile. */
+static void trim(struct evs_recorder *recorder, uint64_t from_ns)
+{
+    if (recorder->request.pause_ns > 0 &&
+        from_ns > recorder->tape.from_ns / 2 + recorder->request.time_ns / 2)
+        dump(recorder);
+    evs_tape_trim(&recorder->tape, from_ns);
+}
+
+void evs_recorder_step(struct evs_recorder *recorder, const struct evs_event *event)
+{
+    if (event->type == EVS_NOTE_HEADER) {
+        if (recorder->tape.header)
+            dump(recorder);
+        evs_tape_free(&recorder->tape);
+        recorder->tape.header = event->decl->header;
+    } else if (event->type == EVS_NOTE_DAMAGE) {
+        /* A dump has no mark for a gap, so it begins after the last one. */
+        struct evs_damage damage = evs_event_damage(event);
+        if (evs_damage_loses_events(&damage) && damage.cause != EVS_DAMAGE_CUT)
+            trim(recorder, damage.until_ns > 0 ? damage.until_ns : recorder->tape.newest_ns + 1);
+    } else if (!evs_is_note(event) && event->type != EVS_BLOCK_MARKER) {
+        evs_tape_add(&recorder->tape, event);
+    }
+}
+
+void evs_recorder_ask(struct evs_recorder *recorder)
+{
+    recorder->request.pending = true;
+    recorder->request.due_ms = 0;
+}
+
+void evs_recorder_alarm(struct evs_recorder *recorder, uint64_t time_ns, uint64_t pause_ns)
+{
+    if (recorder->request.pending || recorder->pause_dumps > recorder->options.pause_dumps)
+        return;
+    if (recorder->pause_dumps++ == recorder->options.pause_dumps)
+        evs_board_post(recorder->board, false,
+                       "pauses have caused %" PRIu64
+                       " dumps and will cause no more; see --max-dumps",
+                       recorder->options.pause_dumps);
+    else
+        recorder->request = (struct evs_dump_request){true, evs_steady_ms() + recorder->delay_ms,
+                                                      time_ns, pause_ns};
+}
+
+bool evs_recorder_tick(struct evs_recorder *recorder, uint64_t steady_ms)
+{
+    struct evs_tape *tape = &recorder->tape;
+    uint64_t keep_ns = recorder->options.keep_ns;
+    uint64_t now_ns = recorder->request.pause_ns > 0 ? recorder->request.time_ns : tape->newest_ns;
+
+    if (keep_ns > 0 && now_ns > keep_ns)
+        evs_tape_trim(tape, now_ns - keep_ns);
+    for (size_t before = 0; tape->bytes > recorder->options.keep_bytes && tape->bytes != before;) {
+        before = tape->bytes;
+        trim(recorder, evs_tape_next_trim_ns(tape));
+    }
+    if (steady_ms >= recorder->request.due_ms)
+        dump(recorder);
+    return !tape->failed;
+}
+
+void evs_recorder_finish(struct evs_recorder *recorder)
+{
+    await_writer(recorder);
+    dump(recorder);
+    await_writer(recorder);
+    evs_tape_free(&recorder->tape);
+}

@@ -1,0 +1,173 @@
+#include "live/roster.h"
+
+#include <stdlib.h>
+
+#include "format/fields.h"
+
+/* Ids are handed out in order, so this remembers the last 16 million threads in 2 MB. */
+#define FINISHED_WORDS (1U << 18)
+
+struct evs_roster_entry {
+    union {
+        uint64_t time_ns;
+        struct evs_roster_entry *next_spare;
+    };
+    uint16_t cap;
+    uint8_t state, cause;
+};
+
+void evs_roster_want(struct evs_types *types)
+{
+    static const uint16_t wanted[] = {EVS_CREATE_THREAD,   EVS_RUN_THREAD,     EVS_STOP_THREAD,
+                                      EVS_THREAD_RUNNABLE, EVS_MIGRATE_THREAD, EVS_THREAD_WAKEUP};
+
+    for (size_t i = 0; i < EVS_COUNT_OF(wanted); i++)
+        evs_types_add(types, wanted[i]);
+}
+
+bool evs_move_of(const struct evs_event *event, struct evs_move *move)
+{
+    uint16_t status = 0;
+
+    switch (event->type) {
+    case EVS_STOP_THREAD:
+        status = evs_as_stop_thread(event).status;
+        break;
+    case EVS_THREAD_WAKEUP: /* from elsewhere it is a request, which the owner will repeat */
+        if (evs_as_thread_wakeup(event).owner_cap != event->cap)
+            return false;
+        break;
+    case EVS_CREATE_THREAD:
+    case EVS_RUN_THREAD:
+    case EVS_THREAD_RUNNABLE:
+    case EVS_MIGRATE_THREAD:
+        break;
+    default:
+        return false;
+    }
+    *move = (struct evs_move){event->time_ns, evs_as_run_thread(event).thread, event->cap,
+                              (uint8_t)event->type, status < EVS_LIVE_CAUSES ? (uint8_t)status : 0};
+    return true;
+}
+
+static bool remembers(const struct evs_roster *roster, uint32_t thread)
+{
+    return roster->finished && roster->highest_word - thread / 64 < FINISHED_WORDS;
+}
+
+static bool has_finished(const struct evs_roster *roster, uint32_t thread)
+{
+    return remembers(roster, thread) &&
+           roster->finished[thread / 64 % FINISHED_WORDS] >> thread % 64 & 1;
+}
+
+static bool mark_finished(struct evs_roster *roster, uint32_t thread)
+{
+    uint32_t word = thread / 64, ahead = word - roster->highest_word;
+
+    if (!roster->finished) {
+        roster->finished = calloc(FINISHED_WORDS, sizeof *roster->finished);
+        roster->highest_word = word;
+    } else if (word > roster->highest_word && ahead < FINISHED_WORDS) { /* further is a stray id */
+        while (roster->highest_word < word)
+            roster->finished[++roster->highest_word % FINISHED_WORDS] = 0;
+    }
+    if (remembers(roster, thread))
+        roster->finished[word % FINISHED_WORDS] |= 1ULL << thread % 64;
+    return roster->finished != NULL;
+}
+
+static void count(struct evs_roster *roster, const struct evs_roster_entry *entry, int change)
+{
+    roster->figures->in_state[entry->state] += (uint64_t)change;
+    if (entry->state == EVS_STATE_BLOCKED)
+        roster->figures->blocked[entry->cause] += (uint64_t)change;
+}
+
+static bool finish(struct evs_roster *roster, uint32_t thread)
+{
+    struct evs_roster_entry *entry = evs_map_remove(&roster->alive, thread);
+
+    roster->figures->finished += !has_finished(roster, thread);
+    if (entry) {
+        count(roster, entry, -1);
+        entry->next_spare = roster->spare;
+        roster->spare = entry;
+    }
+    return mark_finished(roster, thread);
+}
+
+static struct evs_roster_entry *add(struct evs_roster *roster, uint32_t thread)
+{
+    struct evs_roster_entry *entry = roster->spare;
+
+    if (entry)
+        roster->spare = entry->next_spare;
+    else
+        entry = evs_arena_alloc(&roster->arena, sizeof *entry);
+    return entry && evs_map_put(&roster->alive, thread, entry) ? entry : NULL;
+}
+
+static enum evs_thread_state stopped_state(uint8_t status)
+{
+    const uint32_t runnable = 1U << EVS_STOP_HEAP_OVERFLOW | 1U << EVS_STOP_STACK_OVERFLOW |
+                              1U << EVS_STOP_YIELD | 1U << EVS_STOP_MIGRATING;
+    const uint32_t foreign =
+        1U << EVS_STOP_FOREIGN_CALL | 1U << EVS_STOP_C_CALL | 1U << EVS_STOP_C_CALL_INTERRUPTIBLE;
+
+    if (status == EVS_STOP_FINISHED)
+        return EVS_STATE_FINISHED;
+    if (runnable >> status & 1)
+        return EVS_STATE_RUNNABLE;
+    return foreign >> status & 1 ? EVS_STATE_FOREIGN : EVS_STATE_BLOCKED;
+}
+
+static bool is_news(const struct evs_roster_entry *entry, const struct evs_move *move)
+{
+    if (move->type == EVS_THREAD_WAKEUP && entry->state != EVS_STATE_BLOCKED)
+        return false;
+    if (move->time_ns != entry->time_ns || move->cap == entry->cap)
+        return move->time_ns >= entry->time_ns;
+    return move->type == EVS_RUN_THREAD; /* with a coarse clock, it ties with the migration */
+}
+
+bool evs_roster_take(struct evs_roster *roster, const struct evs_move *move)
+{
+    enum evs_thread_state state = EVS_STATE_RUNNABLE;
+
+    if (move->type == EVS_RUN_THREAD)
+        state = EVS_STATE_RUNNING;
+    else if (move->type == EVS_STOP_THREAD)
+        state = stopped_state(move->status);
+    roster->figures->created += move->type == EVS_CREATE_THREAD;
+    if (state == EVS_STATE_FINISHED)
+        return finish(roster, move->thread);
+
+    struct evs_roster_entry *entry = evs_map_get(&roster->alive, move->thread);
+    if (entry) {
+        if (!is_news(entry, move))
+            return true;
+        count(roster, entry, -1);
+    } else {
+        if (has_finished(roster, move->thread) || roster->alive.count == EVS_MAX_LIVE_THREADS)
+            return true;
+        entry = add(roster, move->thread);
+        if (!entry)
+            return false;
+    }
+    *entry = (struct evs_roster_entry){{move->time_ns}, move->cap, (uint8_t)state, move->status};
+    count(roster, entry, 1);
+    return true;
+}
+
+void evs_roster_clear(struct evs_roster *roster)
+{
+    struct evs_thread_figures *figures = roster->figures;
+
+    *figures =
+        (struct evs_thread_figures){.created = figures->created, .finished = figures->finished};
+    evs_map_free(&roster->alive);
+    evs_arena_free(&roster->arena);
+    free(roster->finished);
+    *roster = (struct evs_roster){.figures = figures};
+}

@@ -1,0 +1,316 @@
+#include "live/tape.h"
+
+#include <stdlib.h>
+
+#include "format/encode.h"
+#include "format/frame.h"
+#include "io/cut_mark.h"
+
+#define CHUNK_BYTES (16U << 10)
+#define STRETCH_HEAD_BYTES 6
+
+/* Events of one buffer, as they were in the log. */
+struct evs_tape_chunk {
+    struct evs_tape_chunk *next;
+    uint64_t last_ns; /* the greatest */
+    size_t start, end, capacity;
+    uint8_t data[];
+};
+
+struct label {
+    size_t size;
+    uint16_t cap;
+    uint8_t event[];
+};
+
+static uint16_t cap_of_lane(size_t lane)
+{
+    return (uint16_t)(lane - 1);
+}
+
+void evs_tape_add(struct evs_tape *tape, const struct evs_event *event)
+{
+    struct evs_bytes raw = evs_event_raw(event);
+    size_t number = (uint16_t)(event->cap + 1);
+
+    if (number >= EVS_COUNT_OF(tape->lanes))
+        return;
+    struct evs_tape_lane *lane = &tape->lanes[number];
+    struct evs_tape_chunk *chunk = lane->newest;
+    if (!chunk || chunk->capacity - chunk->end < raw.size) {
+        size_t capacity = evs_max(CHUNK_BYTES, raw.size);
+        chunk = malloc(sizeof *chunk + capacity);
+        tape->failed |= !chunk;
+        if (!chunk)
+            return;
+        *chunk = (struct evs_tape_chunk){.capacity = capacity};
+        *(lane->newest ? &lane->newest->next : &lane->oldest) = chunk;
+        lane->newest = chunk;
+        tape->lane_count = evs_max(tape->lane_count, number + 1);
+    }
+    memcpy(chunk->data + chunk->end, raw.data, raw.size);
+    chunk->end += raw.size;
+    chunk->last_ns = evs_max(chunk->last_ns, event->time_ns);
+    tape->newest_ns = evs_max(tape->newest_ns, event->time_ns);
+    tape->bytes += raw.size;
+}
+
+/* The first of some stored events. False if there is none. */
+static bool peek(const struct evs_header *header, struct evs_bytes bytes, struct evs_event *event)
+{
+    struct evs_view view = {.data = bytes.data, .end = bytes.size, .complete = true};
+
+    if (bytes.size == 0)
+        return false;
+    struct evs_frame frame = evs_frame_at(header, &view, 0);
+    if (frame.kind != EVS_FRAME_EVENT)
+        return false;
+    *event = (struct evs_event){.time_ns = frame.time_ns,
+                                .payload = bytes.data + frame.decl->head_bytes,
+                                .decl = frame.decl,
+                                .size = frame.end - frame.decl->head_bytes,
+                                .type = frame.decl->type};
+    return true;
+}
+
+static struct evs_bytes events_of(const struct evs_tape_chunk *chunk)
+{
+    return (struct evs_bytes){chunk->data + chunk->start, chunk->end - chunk->start};
+}
+
+static bool is_definition(const struct evs_event *event)
+{
+    switch (event->type) {
+    case EVS_STARTUP:
+    case EVS_RTS_IDENTIFIER:
+    case EVS_PROGRAM_ARGS:
+    case EVS_PROGRAM_ENV:
+    case EVS_OSPROCESS_PID:
+    case EVS_OSPROCESS_PPID:
+    case EVS_WALL_CLOCK_TIME:
+    case EVS_INTERN_STRING:
+    case EVS_HEAP_INFO_GHC:
+    case EVS_HEAP_PROF_BEGIN:
+    case EVS_HEAP_PROF_COST_CENTRE:
+    case EVS_PROF_BEGIN:
+    case EVS_IPE:
+    case EVS_TICKY_COUNTER_DEF:
+        return true;
+    default:
+        return event->decl->spec && event->decl->spec->event_class == EVS_CLASS_CAPS;
+    }
+}
+
+static void drop_label(struct evs_tape *tape, uint32_t thread)
+{
+    struct label *label = evs_map_remove(&tape->labels, thread);
+
+    if (label)
+        tape->label_bytes -= label->size;
+    free(label);
+}
+
+static void keep_label(struct evs_tape *tape, const struct evs_event *event)
+{
+    struct evs_bytes raw = evs_event_raw(event);
+    uint32_t thread = evs_as_thread_label(event).thread;
+
+    drop_label(tape, thread);
+    if (tape->label_bytes + raw.size > EVS_MAX_TAPE_LABEL_BYTES)
+        return;
+    struct label *label = malloc(sizeof *label + raw.size);
+    if (!label || !evs_map_put(&tape->labels, thread, label)) {
+        free(label);
+        tape->failed = true;
+        return;
+    }
+    *label = (struct label){raw.size, event->cap};
+    memcpy(label->event, raw.data, raw.size);
+    tape->label_bytes += raw.size;
+}
+
+/* Keeps what later events may need of one that leaves. */
+static void remember(struct evs_tape *tape, const struct evs_event *event)
+{
+    struct evs_bytes raw = evs_event_raw(event);
+
+    if (event->type == EVS_STOP_THREAD && evs_as_stop_thread(event).status == EVS_STOP_FINISHED)
+        tape->failed |= !EVS_PUSH(&tape->finished, evs_as_stop_thread(event).thread);
+    else if (event->type == EVS_THREAD_LABEL)
+        keep_label(tape, event);
+    else if (is_definition(event) && tape->definitions.size < EVS_MAX_TAPE_DEFINITION_BYTES)
+        evs_buffer_append(&tape->definitions, raw.data, raw.size);
+}
+
+static bool opens_census(uint16_t type)
+{
+    return type == EVS_HEAP_PROF_SAMPLE_BEGIN || type == EVS_HEAP_BIO_PROF_SAMPLE_BEGIN;
+}
+
+static bool continues_census(uint16_t type)
+{
+    return type >= EVS_HEAP_PROF_SAMPLE_COST_CENTRE && type <= EVS_HEAP_PROF_SAMPLE_END;
+}
+
+static void remember_on_lane(struct evs_tape_lane *lane, const struct evs_event *event)
+{
+    struct evs_bytes raw = evs_event_raw(event);
+
+    lane->was_trimmed = true;
+    if (event->type == EVS_GC_START || event->type == EVS_GC_END)
+        lane->inside_collection = event->type == EVS_GC_START;
+    lane->has_spark_events |= event->type >= EVS_SPARK_CREATE && event->type <= EVS_SPARK_GC;
+    if (event->type == EVS_HEAP_ALLOCATED || event->type == EVS_SPARK_COUNTERS) {
+        struct evs_buffer *last =
+            event->type == EVS_HEAP_ALLOCATED ? &lane->allocated : &lane->sparks;
+        last->size = 0;
+        evs_buffer_append(last, raw.data, raw.size);
+    }
+}
+
+/* Whether the event is the rest of a collection or a census whose start has left. */
+static bool is_orphan(const struct evs_tape *tape, const struct evs_tape_lane *lane, uint16_t type)
+{
+    if (type == EVS_HEAP_LIVE || type == EVS_HEAP_SIZE || type == EVS_BLOCKS_SIZE)
+        return lane->was_trimmed;
+    if (lane->inside_collection)
+        return type != EVS_GC_START && type != EVS_RUN_THREAD; /* its end may have been lost */
+    return tape->inside_census && continues_census(type);
+}
+
+static void trim_lane(struct evs_tape *tape, size_t number)
+{
+    struct evs_tape_lane *lane = &tape->lanes[number];
+    struct evs_event event;
+
+    for (struct evs_tape_chunk *chunk; (chunk = lane->oldest);) {
+        while (peek(tape->header, events_of(chunk), &event)) {
+            if (event.time_ns >= tape->from_ns && !is_orphan(tape, lane, event.type))
+                return;
+            if (opens_census(event.type) || event.type == EVS_HEAP_PROF_SAMPLE_END)
+                tape->inside_census = opens_census(event.type);
+            event.cap = cap_of_lane(number);
+            remember(tape, &event);
+            remember_on_lane(lane, &event);
+            chunk->start += evs_event_raw(&event).size;
+            tape->bytes -= evs_event_raw(&event).size;
+        }
+        tape->bytes -= chunk->end - chunk->start;
+        lane->oldest = chunk->next;
+        free(chunk);
+    }
+    lane->newest = NULL;
+}
+
+void evs_tape_trim(struct evs_tape *tape, uint64_t from_ns)
+{
+    tape->from_ns = evs_max(tape->from_ns, from_ns);
+    for (size_t i = 0; i < tape->lane_count; i++)
+        trim_lane(tape, i);
+    /* Only now, as a thread may be labelled on one capability and finish on another. */
+    while (tape->finished.count > 0)
+        drop_label(tape, tape->finished.items[--tape->finished.count]);
+    tape->failed |= tape->definitions.failed;
+}
+
+uint64_t evs_tape_next_trim_ns(const struct evs_tape *tape)
+{
+    uint64_t last_ns = UINT64_MAX - 1;
+
+    for (size_t i = 0; i < tape->lane_count; i++)
+        if (tape->lanes[i].oldest)
+            last_ns = evs_min(last_ns, tape->lanes[i].oldest->last_ns);
+    return last_ns + 1;
+}
+
+static void copy_stretch(struct evs_buffer *out, uint16_t cap, struct evs_bytes events)
+{
+    uint8_t head[STRETCH_HEAD_BYTES];
+
+    evs_store32(evs_store16(head, cap), (uint32_t)events.size);
+    evs_buffer_append(out, head, sizeof head);
+    evs_buffer_append(out, events.data, events.size);
+}
+
+/* One event of a capability's past. All get one time, just before the start, to be in order. */
+static void copy_past(struct evs_tape_copy *copy, uint16_t cap, struct evs_bytes event)
+{
+    struct evs_buffer *out = &copy->stretches;
+
+    if (event.size == 0)
+        return;
+    copy_stretch(out, cap, event);
+    if (!out->failed)
+        evs_put_head(out->data + out->size - event.size, evs_load16(event.data),
+                     evs_max(copy->from_ns, 2) - 1);
+}
+
+struct evs_tape_copy evs_tape_copy(struct evs_tape *tape)
+{
+    struct evs_tape_copy copy = {.header = tape->header, .from_ns = tape->from_ns};
+
+    evs_tape_trim(tape, tape->from_ns); /* of what came late */
+    copy_stretch(&copy.stretches, EVS_NO_CAP, evs_buffer_bytes(&tape->definitions));
+    for (size_t i = 0; i < tape->labels.capacity; i++) {
+        const struct label *label = tape->labels.slots[i].value;
+        if (label)
+            copy_past(&copy, label->cap, (struct evs_bytes){label->event, label->size});
+    }
+    for (size_t i = 0; i < tape->lane_count; i++) {
+        const struct evs_tape_lane *lane = &tape->lanes[i];
+        copy_past(&copy, cap_of_lane(i), evs_buffer_bytes(&lane->allocated));
+        if (!lane->has_spark_events) /* or those since would seem to be missing */
+            copy_past(&copy, cap_of_lane(i), evs_buffer_bytes(&lane->sparks));
+        for (const struct evs_tape_chunk *chunk = lane->oldest; chunk; chunk = chunk->next)
+            copy_stretch(&copy.stretches, cap_of_lane(i), events_of(chunk));
+        copy.stretches.failed |= lane->allocated.failed || lane->sparks.failed;
+    }
+    copy.stretches.failed |= tape->failed;
+    return copy;
+}
+
+enum evs_status evs_tape_write(const struct evs_tape_copy *copy, struct evs_output *output,
+                               struct evs_error *error)
+{
+    const struct evs_buffer *stretches = &copy->stretches;
+    struct evs_log_writer writer = {.output = output};
+    enum evs_status status = stretches->failed
+                                 ? evs_out_of_memory(error)
+                                 : evs_log_writer_begin_as(&writer, copy->header, error);
+
+    if (status == EVS_OK)
+        status = evs_write_cut_mark(&writer, copy->from_ns, error);
+    for (size_t at = 0; at < stretches->size && status == EVS_OK;) {
+        const uint8_t *head = stretches->data + at;
+        struct evs_bytes rest = {head + STRETCH_HEAD_BYTES, evs_load32(head + sizeof(uint16_t))};
+        at += STRETCH_HEAD_BYTES + rest.size;
+        for (struct evs_event event; status == EVS_OK && peek(copy->header, rest, &event);) {
+            size_t size = evs_event_raw(&event).size;
+            event.cap = evs_load16(head);
+            status = evs_log_writer_copy(&writer, &event, error);
+            rest = (struct evs_bytes){rest.data + size, rest.size - size};
+        }
+    }
+    if (status == EVS_OK)
+        status = evs_log_writer_end(&writer, error);
+    evs_log_writer_free(&writer);
+    return status;
+}
+
+void evs_tape_free(struct evs_tape *tape)
+{
+    for (size_t i = 0; i < tape->lane_count; i++) {
+        for (struct evs_tape_chunk *chunk = tape->lanes[i].oldest, *next; chunk; chunk = next) {
+            next = chunk->next;
+            free(chunk);
+        }
+        evs_buffer_free(&tape->lanes[i].allocated);
+        evs_buffer_free(&tape->lanes[i].sparks);
+    }
+    for (size_t i = 0; i < tape->labels.capacity; i++)
+        free(tape->labels.slots[i].value);
+    evs_map_free(&tape->labels);
+    evs_buffer_free(&tape->definitions);
+    free(tape->finished.items);
+    memset(tape, 0, sizeof *tape);
+}

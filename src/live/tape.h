@@ -1,0 +1,60 @@
+/*
+ * The recent past of a log, from one instant on for all capabilities, and what it needs of the
+ * time before: the process, definitions, running totals, and the labels of living threads.
+ */
+#ifndef EVS_LIVE_TAPE_H
+#define EVS_LIVE_TAPE_H
+
+#include "io/output_file.h"
+#include "live/figures.h"
+#include "model/map.h"
+
+#define EVS_MAX_TAPE_DEFINITION_BYTES (32U << 20) /* later ones are left out of dumps */
+#define EVS_MAX_TAPE_LABEL_BYTES (4U << 20)
+
+struct evs_tape_lane {
+    struct evs_tape_chunk *oldest, *newest;
+    /* Of the events that have left. */
+    struct evs_buffer allocated, sparks; /* the last running totals */
+    bool was_trimmed, inside_collection, has_spark_events;
+};
+
+/* All zero is empty. */
+struct evs_tape {
+    const struct evs_header *header; /* borrowed; NULL until a log begins */
+    uint64_t from_ns, newest_ns;
+    size_t bytes; /* of the recent events */
+
+    struct evs_tape_lane lanes[EVS_MAX_LIVE_CAPS + 1]; /* the global buffer's comes first */
+    size_t lane_count;
+    struct evs_buffer definitions;
+    struct evs_map labels; /* by thread */
+    size_t label_bytes;
+    EVS_ARRAY(uint32_t) finished;
+    bool inside_census; /* the past ends in the middle of a heap census */
+    bool failed;        /* out of memory */
+};
+
+/* Takes any event, in file order, but no notes and no block markers. */
+void evs_tape_add(struct evs_tape *tape, const struct evs_event *event);
+/* Forgets the events before `from_ns`. */
+void evs_tape_trim(struct evs_tape *tape, uint64_t from_ns);
+/* The earliest time to trim to that frees memory. The tape is not empty. */
+uint64_t evs_tape_next_trim_ns(const struct evs_tape *tape);
+/* Leaves it empty. */
+void evs_tape_free(struct evs_tape *tape);
+
+/* A copy that another thread can write while the tape runs on. Free `stretches` when done. */
+struct evs_tape_copy {
+    const struct evs_header *header;
+    uint64_t from_ns;
+    struct evs_buffer stretches; /* each is a capability, a size and events */
+};
+
+/* The caller checks `stretches.failed`. */
+struct evs_tape_copy evs_tape_copy(struct evs_tape *tape);
+/* Writes a log like one from `evscope cut --from`, and leaves the output uncommitted. */
+enum evs_status evs_tape_write(const struct evs_tape_copy *copy, struct evs_output *output,
+                               struct evs_error *error);
+
+#endif

@@ -1,0 +1,191 @@
+"""Prometheus and OTLP against mocks. tests/interop/test_metrics.py has their real consumers."""
+
+import os
+import re
+import socket
+
+from harness import END, NO_CAP, ROOT, block, contents, event, header_of, recorded, variable
+from live_support import Collector, LiveCase, otlp_sum, wait_for
+
+HEADER = header_of("healthy-par")
+LOG = contents(recorded("healthy-par.eventlog"))
+ALLOCATED = 395747440  # by healthy-par.rts-S
+DELTA, CUMULATIVE = 1, 2
+
+
+def census(time, *bands):
+    samples = [
+        variable(164, time, b"\0" + size.to_bytes(8, "big") + name + b"\0") for name, size in bands
+    ]
+    return block(NO_CAP, event(162, time, "Q", 0), *samples, event(165, time, "Q", 0))
+
+
+def environment(**variables):
+    return {**os.environ, **{"OTEL_" + key: str(value) for key, value in variables.items()}}
+
+
+class Prometheus(LiveCase):
+    def test_pauses_fall_in_the_buckets_that_their_events_say(self):
+        def collection(start, pause):
+            statistics = event(53, start + pause, "IHQQQIQQQ", 0, 0, 8, 0, 0, 1, 0, 0, 0)
+            return event(9, start) + statistics + event(10, start + pause)
+
+        pauses = [10000, 10001, 999999, 20 * 10**9]
+        live = self.watch("--prometheus", "0", "-")
+        body = [collection(1 + 10**6 * number, pause) for number, pause in enumerate(pauses)]
+        live.send(HEADER + block(0, *body, event(9, 21 * 10**9)))
+        found = live.samples(lambda found: found["evscope_events_total"] == 13)
+        bucket = 'ghc_gc_pause_seconds_bucket{generation="0",le="%s"}'
+        bounds = "0.00001", "0.000025", "0.0005", "0.001", "10", "+Inf"
+        self.assertEqual([found[bucket % bound] for bound in bounds], [1, 2, 2, 3, 3, 4])
+        self.assertEqual(found['ghc_gc_pause_seconds_sum{generation="0"}'], sum(pauses) / 1e9)
+        self.assertNotIn("ghc_heap_live_bytes", found)
+
+    def test_band_labels_are_escaped_and_bounded(self):
+        live = self.watch("--prometheus", "0", "-")
+        live.send(
+            HEADER + census(1, (b'a"b\\\n\xff', 7), ("é".encode() * 500, 5), (b"x", 1), (b"x", 2))
+        )
+        found = live.samples(lambda found: "ghc_heap_census_bytes" in found)
+        self.assertEqual(found['ghc_heap_band_bytes{band="x"}'], 3)
+        self.assertEqual(found['ghc_heap_band_bytes{band="%s"}' % ("é" * 59)], 5)
+        self.assertRegex(live.scrape(), r'\nghc_heap_band_bytes\{band="a\\"b(\\\\)+n\\\\xff"\} 7\n')
+
+        live.send(
+            b"".join(census(2 + n, (b"band %d" % n, 1000 + n), (b"x", 1)) for n in range(300))
+        )
+        found = live.samples(lambda found: found["ghc_heap_census_bytes"] == 1300)
+        self.assertEqual(
+            [key for key in found if "band=" in key], ['ghc_heap_band_bytes{band="x"}']
+        )
+
+    def test_a_scraper_that_never_reads_stalls_nothing(self):
+        live = self.watch("--prometheus", "0", "-")
+        with socket.create_connection(("127.0.0.1", live.port())) as stuck:
+            stuck.sendall(b"GET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n" * 500)
+            live.send(LOG * 100)
+            live.samples(
+                lambda found: found.get("ghc_heap_allocated_bytes_total") == 100 * ALLOCATED
+            )
+
+    def test_the_manual_lists_every_metric(self):
+        names = re.findall(
+            r'\("((?:ghc|evscope)[\w.]+)"', (ROOT / "src/live/metrics.def").read_text()
+        )
+        manual = (ROOT / "docs/metrics.md").read_text()
+        self.assertGreater(len(names), 60)
+        self.assertEqual([name for name in names if f"`{name}`" not in manual], [])
+
+
+class Otlp(LiveCase):
+    def push(self, collector, *arguments, code=0, **variables):
+        variables.setdefault("EXPORTER_OTLP_ENDPOINT", collector.url)
+        done = self.evscope(
+            "live", *arguments, "-", stdin=LOG, code=code, env=environment(**variables)
+        )
+        return done.stderr.decode()
+
+    def test_nothing_is_pushed_unless_asked(self):
+        collector = Collector(self)
+        self.push(collector)
+        self.push(collector, "--otlp", SDK_DISABLED="TRUE")
+        self.push(collector, "--otlp", METRICS_EXPORTER="none")
+        self.assertEqual(collector.requests, [])
+
+    def test_endpoints(self):
+        collector = Collector(self)
+        own = {"EXPORTER_OTLP_METRICS_ENDPOINT": collector.url + "/own"}
+        self.push(collector, "--otlp", EXPORTER_OTLP_ENDPOINT=collector.url + "/base/")
+        self.push(collector, "--otlp", **own)
+        self.push(collector, "--otlp-endpoint", collector.url, **own)
+        paths = [request.path for request in collector.requests]
+        self.assertEqual(paths, ["/base/v1/metrics", "/own", "/v1/metrics"])
+
+    def test_headers_compression_and_resource(self):
+        collector = Collector(self)
+        messages = self.push(
+            collector,
+            "--otlp",
+            EXPORTER_OTLP_HEADERS="Overruled=1",
+            EXPORTER_OTLP_METRICS_HEADERS=" Authorization = Basic%20a2V5== ,x-team=a%2Cb",
+            EXPORTER_OTLP_COMPRESSION="gzip",
+            SERVICE_NAME="checkout",
+            RESOURCE_ATTRIBUTES="service.name=overruled,zone=north%201",
+        )
+        [request] = collector.requests
+        keys = "Content-Type", "Content-Encoding", "Authorization", "x-team", "Overruled"
+        expected = ["application/x-protobuf", "gzip", "Basic a2V5==", "a,b", None]
+        self.assertEqual(([request.headers[key] for key in keys], messages), (expected, ""))
+        self.assertEqual(
+            otlp_sum(request.body, "ghc_eventlog_HeapAllocated"), (CUMULATIVE, ALLOCATED)
+        )
+        found = [text in request.body for text in (b"checkout", b"north 1", b"overruled")]
+        self.assertEqual(found, [True, True, False])
+
+    def test_bad_settings(self):
+        collector = Collector(self)
+        for name, value, complaint in [
+            ("EXPORTER_OTLP_PROTOCOL", "grpc", "http/protobuf"),
+            ("EXPORTER_OTLP_HEADERS", "key=secret%0D%0AOther: 1", "control characters"),
+            ("EXPORTER_OTLP_ENDPOINT", collector.url.removeprefix("http://"), "http://"),
+            ("EXPORTER_OTLP_ENDPOINT", "", "no collector is named"),
+        ]:
+            messages = self.push(collector, "--otlp", code=2, **{name: value})
+            self.assertIn(complaint, messages)
+            self.assertNotIn("secret", messages)
+        self.assertEqual(collector.requests, [])
+        self.assertIn("ignoring", self.push(collector, "--otlp", METRIC_EXPORT_INTERVAL="-1"))
+
+    def test_transient_failures_are_retried_with_the_same_request(self):
+        collector = Collector(self, (503, {"Retry-After": "1"}, b""), None)
+        self.assertEqual(self.push(collector, "--otlp"), "")
+        first, second, third = collector.requests
+        self.assertEqual({first.body, second.body}, {third.body})
+        self.assertGreater(second.time - first.time, 0.99)
+        self.assertGreater(third.time - second.time, 0.49)
+
+    def test_refusals_are_told_and_not_retried(self):
+        for reply, complaint in [
+            ((400, {}, b"\x12\x03bad"), "answered 400: bad"),
+            ((500, {}, b"<html>"), "answered 500"),
+            ((307, {"Location": "/elsewhere"}, b""), "answered 307"),
+            ((200, {}, b"\x0a\x07\x08\x02\x12\x03old"), "rejected 2 points: old"),
+        ]:
+            collector = Collector(self, reply)
+            self.assertIn(complaint, self.push(collector, "--otlp"))
+            self.assertEqual(len(collector.requests), 1)
+
+    def test_deltas_add_up_across_a_refusal(self):
+        collector = Collector(self)
+        settings = environment(
+            METRIC_EXPORT_INTERVAL=20, EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE="Delta"
+        )
+        live = self.watch("--otlp-endpoint", collector.url, "-", env=settings)
+
+        def deltas():
+            return [
+                otlp_sum(each.body, "ghc_eventlog_HeapAllocated") for each in collector.requests
+            ]
+
+        live.send(LOG)
+        wait_for(lambda: sum(value for _, value in deltas()) == ALLOCATED)
+        collector.replies.put((400, {}, b""))
+        live.message("work again")
+        live.send(LOG + HEADER + END)
+        self.assertEqual(live.end(), 0)
+        self.assertEqual(sum(value for _, value in deltas()), 2 * ALLOCATED)
+        self.assertEqual(deltas()[-1][0], DELTA)
+
+    def test_a_collector_that_never_answers_stalls_nothing(self):
+        with socket.create_server(("127.0.0.1", 0)) as deaf:
+            url = "http://127.0.0.1:%d" % deaf.getsockname()[1]
+            settings = environment(METRIC_EXPORT_INTERVAL=1, EXPORTER_OTLP_TIMEOUT=60000)
+            live = self.watch("--otlp-endpoint", url, "-", env=settings)
+            deaf.settimeout(30)
+            with deaf.accept()[0]:
+                live.send(LOG * 100)
+                live.figures(lambda now: now["allocated_bytes"] == 100 * ALLOCATED)
+
+            settings = environment(EXPORTER_OTLP_TIMEOUT=200)
+            done = self.evscope("live", "--otlp-endpoint", url, "-", stdin=LOG, env=settings)
+            self.assertIn(b"the last push over OTLP failed", done.stderr)

@@ -1,0 +1,93 @@
+"""The flight recorder of `evscope live`."""
+
+import json
+import re
+import signal
+
+from harness import END, NO_CAP, block, contents, event, header_of, needs_peer, recorded, variable
+from live_support import LiveCase
+
+HEADER = header_of("healthy-par")
+
+
+class Recorder(LiveCase):
+    def dump(self, log, *arguments):
+        """Feeds all but the end marker, and asks for a dump."""
+        live = self.watch(*arguments, "-")
+        live.send(log[:-2])
+        count = self.final("-", stdin=log)["events"]
+        live.figures(lambda now: now["events"] == count)
+        live.process.send_signal(signal.SIGUSR1)
+        path = self.folder / live.message(r"wrote (\S+)")[1]
+        self.assertEqual(live.end(signal.SIGINT), 0)
+        return path
+
+    def events(self, path):
+        lines = self.output("show", path).split(b"Events:\n")[1].splitlines()
+        return [(int(line.split(b":")[0]), line) for line in lines if re.match(rb"\d+: ", line)]
+
+    def test_a_dump_is_the_sound_tail_of_the_log(self):
+        for name, keep in [
+            ("mvar-contention", "100ms"),
+            ("imbalance", "64KiB"),
+            ("sparks-full", "64KiB"),
+            ("ghc96-flush", "70kB"),
+            ("ghc96-leak-hi", "100ms"),
+        ]:
+            with self.subTest(name):
+                source = recorded(name + ".eventlog")
+                path = self.dump(contents(source), "--record", keep)
+                self.evscope("check", path)
+                whole, kept = self.events(source), self.events(path)
+                self.assertLess(len(kept), len(whole))
+                data = path.read_bytes()
+                start_ns = int.from_bytes(data[data.index(b"datb") + 6 :][:8], "big")
+                if keep == "100ms":
+                    self.assertEqual(start_ns, whole[-1][0] - 10**8)
+                # It may lack the rest of a collection that was under way at its start.
+                ours = sorted(each for each in kept if each[0] >= start_ns)
+                theirs = sorted(each for each in whole if each[0] >= start_ns)
+                self.assertTrue(set(ours) <= set(theirs))
+                self.assertGreater(len(ours), max(len(theirs) - 60, 10))
+                self.assertIn(b"GHC-9.", data)
+
+    @needs_peer
+    def test_ghc_events_reads_a_dump(self):
+        path = self.dump(contents(recorded("mvar-contention.eventlog")), "--record", "50ms")
+        theirs = self.run_program("ghc-events", "show", path).stdout
+        self.assert_same_lines(self.output("show", path), theirs)
+
+    def test_labels_of_living_threads_and_running_totals_are_carried(self):
+        def label(time, thread, text):
+            return variable(44, time, thread.to_bytes(4, "big") + text)
+
+        past = [label(1, 1, b"alive"), label(2, 2, b"gone"), event(49, 3, "IQ", 0, 1000)]
+        finish = [event(1, 4, "I", 2), event(2, 5, "IHI", 2, 5, 0)]
+        recent = [event(49, 10**10, "IQ", 0, 1234)]
+        log = HEADER + block(0, *past, *recent) + block(1, *finish) + block(NO_CAP) + END
+        data = self.dump(log, "--record", "1s").read_bytes()
+        self.assertIn(b"alive", data)
+        self.assertNotIn(b"gone", data[len(HEADER) :])
+        self.assertEqual(self.stats(self.file(data))["allocated_bytes"], 234)
+
+    def test_a_long_pause_is_dumped_and_replaces_no_earlier_dump(self):
+        earlier = self.file(b"precious", "slow-1.eventlog")
+        log = contents(recorded("long-pauses.eventlog"))
+        options = ["--record", "100ms", "--dump-prefix", "slow", "--dump-on-pause"]
+        self.assertEqual(self.final(*options, "190ms", "-", stdin=log)["dumps"], 0)
+        self.assertEqual(self.final(*options, "188ms", "-", stdin=log)["dumps"], 1)
+        self.assertEqual(earlier.read_bytes(), b"precious")
+        path = self.folder / "slow-2.eventlog"
+        self.evscope("check", path)
+        longest_ns = self.stats(path)["generations"][1]["max_pause_ns"]
+        self.assertAlmostEqual(longest_ns / 1e6, 188.5, delta=0.1)  # by long-pauses.rts-S
+
+    def test_pauses_cause_a_bounded_number_of_dumps(self):
+        live = self.watch("--dump-on-pause", "1ns", "--max-dumps", "1", "--reorder", "0", "-")
+        log = contents(recorded("healthy-par.eventlog"))
+        live.send(log)
+        live.figures(lambda now: now["dumps"] == 1)
+        live.send(log)
+        live.message("no more")
+        live.end()
+        self.assertEqual(json.loads(live.lines[-1])["dumps"], 1)

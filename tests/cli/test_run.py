@@ -1,0 +1,173 @@
+"""`evscope run`, on one small program that the installed GHC links in several ways."""
+
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import EVSCOPE
+from live_support import Background, LiveCase
+
+SOURCE = """
+import Control.Concurrent
+import Control.Monad
+import Debug.Trace
+import System.Environment
+import System.Exit
+import System.IO
+import System.Posix.Process
+import System.Posix.Signals
+
+main = hSetBuffering stdout LineBuffering >> getArgs >>= act
+
+act ["exit", code] = exitWith (ExitFailure (read code))
+act ["flags"] = getEnv "GHCRTS" >>= putStrLn
+act ["grow"] = let numbers = [1 .. 200000 :: Int] in print (sum numbers, length numbers)
+act ["fork"] = forkProcess (traceEventIO "child") >>= getProcessStatus True False >> return ()
+act ["signals"] = do
+  forM_ [sigINT, sigUSR1] $ \\number -> installHandler number (Catch (print number)) Nothing
+  putStrLn "ready"
+  forever (threadDelay 10000)
+act ["chatter"] = do
+  replicateM_ 3000 (traceEventIO (replicate 1000 'x') >> yield)
+  getLine >>= putStrLn
+act arguments = print arguments >> getContents >>= putStr >> hPutStrLn stderr "aside"
+"""
+
+BUILDS = {
+    "full": ["-eventlog", "-rtsopts"],
+    "plain": [],
+    "safe": ["-eventlog"],
+    "deaf": ["-eventlog", "-rtsopts=ignoreAll"],
+    "counted": ["-ticky", "-rtsopts"],
+}
+
+
+def ghc_needs_eventlog_flag():
+    version = subprocess.check_output(["ghc", "--numeric-version"], text=True)
+    return [int(part) for part in version.split(".")[:2]] < [9, 4]
+
+
+@unittest.skipUnless(shutil.which("ghc"), "ghc is not installed")
+class Run(LiveCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.programs = Path(folder.name)
+        (cls.programs / "Main.hs").write_text(SOURCE)
+        for name, flags in BUILDS.items():
+            words = ["ghc", "-v0", "-O0", *flags, "Main.hs", "-o", name]
+            subprocess.run(words, cwd=cls.programs, check=True)
+        cls.full = cls.programs / "full"
+
+    def launch(self, *arguments, **options):
+        return self.evscope("run", *arguments, cwd=self.folder, **options)
+
+    def test_arguments_input_and_output_pass_through(self):
+        done = self.launch("--", self.full, "--help", "-o", "a b", "--", stdin=b"fed\n")
+        self.assertEqual(done.stdout, b'["--help","-o","a b","--"]\nfed\n')
+        summary = self.evscope("stats", "full.eventlog", cwd=self.folder).stdout
+        self.assertEqual(done.stderr, b"aside\n" + summary + b"evscope: the log is full.eventlog\n")
+        self.evscope("check", self.folder / "full.eventlog")
+
+    def test_the_exit_status_is_the_programs(self):
+        self.assertIn(b"the log is", self.launch("--", self.full, "exit", "42", code=42).stderr)
+        self.launch("--", "./absent", code=127)
+        self.launch("--live", "--", self.file(b"", "unexecutable"), code=126)
+        self.assertFalse((self.folder / "unexecutable.eventlog").exists())
+
+    def test_flags_add_to_the_users_own(self):
+        options = ["--events", "-agu", "--rts", "-A2m -G3", "--heap", "T", "--heap-every", "20ms"]
+        environment = {**os.environ, "GHCRTS": "-K9m"}
+        done = self.launch(*options, "--no-summary", "--", self.full, "flags", env=environment)
+        flags = b"-K9m -l-agu -hT -i0.020000000 -A2m -G3".split()
+        self.assertEqual((done.stdout.split(), done.stderr), (flags, b""))
+
+    def test_heap_and_ticky_profiles(self):
+        self.launch("--heap", "closure", "--heap-every", "0", "--", self.full, "grow")
+        self.assertIn(b"Types.:", self.output("heap", self.folder / "full.eventlog"))
+        done = self.launch("--ticky", "--", self.programs / "counted", "grow")
+        self.output("ticky", self.folder / done.stderr.split()[-1].decode())
+
+    def test_a_path_with_spaces_and_a_wrapper_that_changes_folder(self):
+        scratch = self.folder / "scratch"
+        scratch.mkdir()
+        wrapper = ["sh", "-c", 'cd / && exec "$0" grow', self.full]
+        self.launch("-o", "my log", "--", *wrapper, env={**os.environ, "TMPDIR": str(scratch)})
+        self.evscope("check", self.folder / "my log")
+        self.assertEqual(list(scratch.iterdir()), [])
+
+    def test_the_programs_own_choice_of_path_is_followed(self):
+        done = self.launch("--", self.full, "grow", "+RTS", "-olown")
+        self.assertIn(b"the log is own\n", done.stderr)
+
+    def test_a_forked_child_does_not_overwrite_the_log(self):
+        self.launch("--", self.full, "fork")
+        self.evscope("check", self.folder / "full.eventlog")
+        self.assertEqual(len(list(self.folder.glob("*.eventlog"))), 2)
+
+    def test_missing_build_flags_are_named(self):
+        cases = [
+            (["--time", "--", self.full], 2, "without -prof"),
+            (["--heap", "type", "--", self.full], 2, "without -prof"),
+            (["--ticky", "--", self.full], 2, "without -ticky"),
+            (["--heap", "closure", "--", self.programs / "safe"], 1, "without -rtsopts"),
+            (["--", self.programs / "deaf", "grow"], 2, "ignore GHCRTS"),
+            (["--time", "--", "true"], 2, "-prof"),
+            (["--heap", "sideways", "--", self.full], 2, "--heap takes"),
+            (["-o", self.full, "--", self.full], 2, "input"),
+        ]
+        if ghc_needs_eventlog_flag():
+            cases.append((["--", self.programs / "plain"], 2, "without -eventlog"))
+        for arguments, code, complaint in cases:
+            self.assertIn(complaint, self.launch(*arguments, code=code).stderr.decode())
+
+    def test_an_old_log_is_not_taken_for_a_new_one(self):
+        self.launch("-o", "log", "--", self.full, "grow")
+        self.assertIn(b"wrote no log", self.launch("-o", "log", "--", "true", code=2).stderr)
+
+    def test_signals_are_passed_on_and_so_is_death_by_one(self):
+        run = Background(self, "run", "--", self.full, "signals")
+        for count, number in enumerate([signal.SIGUSR1, signal.SIGINT, signal.SIGTERM], 1):
+            run.line(count)
+            run.process.send_signal(number)
+        self.assertEqual(run.end(), -signal.SIGTERM)
+        self.assertEqual(run.lines, [b"ready\n", b"%d\n" % signal.SIGUSR1, b"%d\n" % signal.SIGINT])
+
+    def test_the_terminals_interrupt_arrives_once(self):
+        child, terminal = pty.fork()
+        if child == 0:
+            os.chdir(self.folder)
+            os.execv(EVSCOPE, [EVSCOPE, "run", "--", self.full, "signals"])
+        with open(terminal, "r+b", buffering=0) as screen:
+            try:
+                self.assertEqual(screen.readline(), b"ready\r\n")
+                screen.write(b"\x03")
+                self.assertEqual(screen.readline(), b"^C%d\r\n" % signal.SIGINT)
+                os.kill(child, signal.SIGUSR1)
+                self.assertEqual(screen.readline(), b"%d\r\n" % signal.SIGUSR1)
+            finally:
+                os.kill(child, signal.SIGTERM)
+                os.waitpid(child, 0)
+
+    def test_live_figures_end_equal_to_stats(self):
+        for _ in range(2):  # the second time, over the first log
+            done = self.launch("--live", "--no-summary", "--", self.full, "grow")
+            allocated = self.stats(self.folder / "full.eventlog")["allocated_bytes"]
+            self.assertIn(b" allocated_bytes=%d " % allocated, done.stderr.splitlines()[-1])
+
+    def test_a_service_is_scraped_and_dumped_with_no_log_kept(self):
+        options = ["--no-log", "--prometheus", "0", "--record", "1MB"]
+        run = Background(self, "run", *options, "--", self.full, "chatter")
+        run.samples(lambda found: found["evscope_read_bytes_total"] > 2 * 10**6)
+        run.process.send_signal(signal.SIGUSR1)
+        run.message("wrote flight-1.eventlog")
+        run.send(b"done\n")
+        self.assertEqual((run.end(), run.lines), (0, [b"done\n"]))
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["flight-1.eventlog"])
+        self.evscope("check", self.folder / "flight-1.eventlog")
