@@ -6,6 +6,7 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/bytes.h"
 #include "base/limits.h"
@@ -38,6 +39,7 @@ static const char *gzip_run(void *state, struct evs_codec_io *io)
     if (result == Z_STREAM_END)
         result = inflateReset(stream); /* another member may follow */
     io->at_break = stream->total_in == 0;
+    io->out_of_memory = result == Z_MEM_ERROR;
     if (result == Z_OK || result == Z_BUF_ERROR)
         return NULL;
     return stream->msg ? stream->msg : zError(result);
@@ -66,6 +68,7 @@ static const char *zstd_run(void *state, struct evs_codec_io *io)
     advance(io, in.size - in.pos, out.size - out.pos);
     if (in.pos > 0 || out.pos > 0)
         io->at_break = result == 0;
+    io->out_of_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
     return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 
@@ -96,10 +99,10 @@ static const char *xz_run(void *state, struct evs_codec_io *io)
     lzma_ret result = lzma_code(stream, io->last ? LZMA_FINISH : LZMA_RUN);
     advance(io, stream->avail_in, stream->avail_out);
     io->at_break = result == LZMA_STREAM_END;
+    io->out_of_memory = result == LZMA_MEM_ERROR;
     if (result == LZMA_OK || result == LZMA_STREAM_END || result == LZMA_BUF_ERROR)
         return NULL;
-    return result == LZMA_MEM_ERROR || result == LZMA_MEMLIMIT_ERROR ? "it needs too much memory"
-                                                                     : "corrupt data";
+    return result == LZMA_MEMLIMIT_ERROR ? "it needs too much memory" : "corrupt data";
 }
 
 static void xz_close(void *state)

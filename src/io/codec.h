@@ -15,8 +15,9 @@ struct evs_codec_io {
     struct evs_bytes in; /* advanced past what was used */
     uint8_t *out;
     size_t out_size, produced;
-    bool last;     /* no input follows `in` */
-    bool at_break; /* the data so far ends where a compressed file may */
+    bool last;          /* no input follows `in` */
+    bool at_break;      /* the data so far ends where a compressed file may */
+    bool out_of_memory; /* so the fault is not the data's */
 };
 
 struct evs_codec {

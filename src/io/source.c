@@ -18,6 +18,27 @@ static enum evs_status check_size(const struct evs_source *source, struct evs_er
                     "the input is larger than the limit of %llu GiB", EVS_MAX_LOG_BYTES >> 30);
 }
 
+/* A stream is copied to $TMPDIR, so one that never ends must be stopped before it fills that. */
+static enum evs_status check_stream(struct evs_source *source, struct evs_bytes fresh,
+                                    struct evs_error *error)
+{
+    bool repeats = fresh.size > 0 && memcmp(fresh.data, fresh.data + 1, fresh.size - 1) == 0;
+
+    source->repeated_bytes = repeats ? source->repeated_bytes + fresh.size : 0;
+    if (source->repeated_bytes > EVS_MAX_REPEATED_BYTES)
+        return evs_fail(error, EVS_LIMIT, source->size - source->repeated_bytes,
+                        "the byte 0x%02x repeats for more than the limit of %u MiB; if this input "
+                        "does end, save it as a plain file and read that",
+                        fresh.data[0], EVS_MAX_REPEATED_BYTES >> 20);
+    if (source->size > EVS_MAX_UNCHECKED_BYTES &&
+        source->size / EVS_MAX_EXPANSION > source->stored_read)
+        return evs_fail(error, EVS_LIMIT, source->size,
+                        "it expands to more than the limit of %u times its size; if this input "
+                        "does end, decompress it to a file and read that",
+                        EVS_MAX_EXPANSION);
+    return check_size(source, error);
+}
+
 static enum evs_status read_stored(struct evs_source *source, struct evs_buffer *out,
                                    struct evs_error *error)
 {
@@ -48,6 +69,8 @@ static enum evs_status decompress(struct evs_source *source, struct evs_buffer *
         size_t available = io->in.size;
         io->last = source->stored_ended;
         const char *fault = source->codec->run(source->codec_state, io);
+        if (io->out_of_memory)
+            return evs_out_of_memory(error);
         out->size += io->produced;
         if (fault)
             evs_set_error(&source->trouble, EVS_CORRUPT, 0, source->size + io->produced,
@@ -104,9 +127,10 @@ static enum evs_status produce(struct evs_source *source, struct evs_buffer *out
         if (source->drops_returns)
             undo_newlines(source, out, from);
     }
-    if (!source->seekable)
-        source->size += out->size - from;
-    return check_size(source, error);
+    if (source->seekable || out->size == from)
+        return EVS_OK;
+    source->size += out->size - from;
+    return check_stream(source, (struct evs_bytes){out->data + from, out->size - from}, error);
 }
 
 static enum evs_status open_fd(struct evs_source *source, const char *path, struct evs_error *error)

@@ -11,6 +11,7 @@ struct evs_source {
     bool owns_fd, ended, stored_ended, holds_return, drops_returns;
     uint64_t size;                     /* so far, unless `seekable` */
     uint64_t stored_size, stored_read; /* before decompression; `stored_size` is 0 for a pipe */
+    uint64_t repeated_bytes;           /* how many of the last that it produced are one value */
     const struct evs_codec *codec;
     void *codec_state;
     struct evs_codec_io codec_io;
