@@ -6,6 +6,10 @@
 
 #include "base/buffer.h"
 
+/* The C library's work grows steeply with these, and it has no limits of its own. */
+#define EVS_MAX_PATTERN_BYTES 2048U /* with each repeat such as x{3} written out */
+#define EVS_MAX_PATTERN_DEPTH 32U
+
 enum evs_pattern_kind {
     EVS_INCLUDE_TEXT, /* a plain part of a name */
     EVS_INCLUDE,      /* POSIX extended regular expressions */
@@ -16,6 +20,7 @@ struct evs_pattern {
     enum evs_pattern_kind kind;
     const char *text;
     regex_t compiled;
+    bool out_of_memory; /* in some match */
     struct evs_pattern *next;
 };
 
@@ -30,6 +35,8 @@ enum evs_status evs_patterns_add(struct evs_patterns *patterns, enum evs_pattern
 /* Whether some name is included (or there is no such pattern), and none excluded. Skips NULLs. */
 bool evs_patterns_admit(const struct evs_patterns *patterns, const char *const *names,
                         size_t count);
+/* EVS_OK unless memory ran out, so that an answer of evs_patterns_admit() may have been wrong. */
+enum evs_status evs_patterns_status(const struct evs_patterns *patterns, struct evs_error *error);
 void evs_patterns_free(struct evs_patterns *patterns);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/ranking.h"
 
+#include "cli/console.h"
 #include "cli/options.h"
 
 static bool parse_order(const struct invocation *call, const char *const *orders, size_t *order)
@@ -31,7 +32,10 @@ bool parse_ranking(const struct invocation *call, const char *const *orders, siz
                                                                 : EVS_INCLUDE_TEXT;
         if ((kind != EVS_INCLUDE_TEXT || use.id == OPTION_MATCH) &&
             evs_patterns_add(patterns, kind, use.value, &error) != EVS_OK) {
-            usage_error(call, "%s", error.message);
+            if (error.status == EVS_SYSTEM)
+                complain_of(NULL, &error);
+            else
+                usage_error(call, "%s", error.message);
             evs_patterns_free(patterns);
             return false;
         }

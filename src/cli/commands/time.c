@@ -14,6 +14,8 @@ static enum evs_status explain(struct input *input, const struct invocation *cal
     if (status == EVS_OK)
         status = evs_report_time(&profile, view, &result, &input->error);
     if (status == EVS_OK)
+        status = evs_patterns_status(&view->patterns, &input->error);
+    if (status == EVS_OK)
         status = print_result(printer, &result, &input->error);
     evs_result_free(&result);
     evs_time_free(&profile);
