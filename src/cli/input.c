@@ -92,7 +92,8 @@ void warn_of_one_damage(const char *path, const struct evs_damage *damage)
     struct evs_buffer text = {0};
 
     evs_damage_describe(damage, &text);
-    warn_of(path, damage->offset, "%s", evs_buffer_string(&text));
+    warn_of(path, damage->offset, "%s",
+            text.failed ? "it is damaged; out of memory to say how" : evs_buffer_string(&text));
     evs_buffer_free(&text);
 }
 

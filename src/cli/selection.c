@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "cli/console.h"
 #include "cli/options.h"
 
 /* GC_START, gc-start and GCStart all name gc_start. */
@@ -64,6 +65,12 @@ bool parse_selection(const struct invocation *call, struct evs_filter *filter)
 {
     for (size_t i = 0; i < call->uses.count; i++) {
         struct option_use use = call->uses.items[i];
+        /* So that adding fails only for a bad word. */
+        if (use.id == OPTION_THREAD &&
+            !EVS_RESERVE(&filter->threads, filter->threads.count + strlen(use.value))) {
+            complain("out of memory");
+            return false;
+        }
         for (const char *next = use.value; next && lists[use.id].add;) {
             struct evs_bytes word = {(const uint8_t *)next, strcspn(next, ",")};
             if (!lists[use.id].add(filter, word)) {

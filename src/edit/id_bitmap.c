@@ -24,8 +24,7 @@ static struct evs_id_page *find_page(struct evs_id_bitmap *bitmap, uint64_t id)
 
 static struct evs_id_page *add_page(struct evs_id_bitmap *bitmap, uint64_t id)
 {
-    struct evs_id_page *page =
-        HASH_COUNT(bitmap->pages) < MOST_PAGES ? calloc(1, sizeof *page) : NULL;
+    struct evs_id_page *page = calloc(1, sizeof *page);
     if (!page)
         return NULL;
     page->number = id / PAGE_IDS;
@@ -41,7 +40,11 @@ void evs_id_bitmap_add(struct evs_id_bitmap *bitmap, uint64_t id)
     if (bitmap->overflowed)
         return;
     struct evs_id_page *page = find_page(bitmap, id);
-    if (page || (page = add_page(bitmap, id)))
+    if (!page && HASH_COUNT(bitmap->pages) < MOST_PAGES) {
+        page = add_page(bitmap, id);
+        bitmap->out_of_memory = !page;
+    }
+    if (page)
         page->bits[id % PAGE_IDS / 8] |= 1U << id % 8;
     else
         bitmap->overflowed = true;

@@ -8,7 +8,7 @@
 /* All zero is empty. */
 struct evs_id_bitmap {
     struct evs_id_page *pages, *recent;
-    bool overflowed; /* also when memory ran out */
+    bool overflowed, out_of_memory; /* the latter implies the former */
 };
 
 void evs_id_bitmap_add(struct evs_id_bitmap *bitmap, uint64_t id);

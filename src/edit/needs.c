@@ -146,7 +146,7 @@ static void need_id(void *state, struct evs_id id)
         evs_id_bitmap_add(&needs->ids[id.kind], id.value);
 }
 
-bool evs_needs_note(struct evs_needs *needs, const struct evs_event *event, bool chosen)
+static bool note(struct evs_needs *needs, const struct evs_event *event, bool chosen)
 {
     uint64_t address;
 
@@ -174,6 +174,15 @@ bool evs_needs_note(struct evs_needs *needs, const struct evs_event *event, bool
     default:
         return true;
     }
+}
+
+bool evs_needs_note(struct evs_needs *needs, const struct evs_event *event, bool chosen)
+{
+    bool failed = !note(needs, event, chosen) || needs->offsets.out_of_memory;
+
+    for (size_t kind = 0; kind < EVS_ID_KINDS; kind++)
+        failed |= needs->ids[kind].out_of_memory;
+    return !failed;
 }
 
 static bool describes_process(uint16_t type)

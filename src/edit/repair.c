@@ -25,10 +25,11 @@ static enum evs_status inspect(void *state, const struct evs_event *event, struc
 {
     struct inspection *inspection = state;
 
-    (void)error; /* running out of memory looks like a change, and the mending reports it */
     inspection->needs_mending = event->type == EVS_NOTE_HEADER
                                     ? event->offset > 0 || !header_is_plain(event->decl->header)
                                     : evs_mend(event, &inspection->scratch) != EVS_MEND_NOTHING;
+    if (inspection->scratch.failed)
+        return evs_out_of_memory(error);
     return inspection->needs_mending ? EVS_END : EVS_OK;
 }
 

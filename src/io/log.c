@@ -13,26 +13,34 @@
 /* Larger logs get larger pieces, so that the index of them stays below 10 MB. */
 #define MOST_PIECES 65536
 
-static bool header_is_sound(struct evs_bytes start)
+/* EVS_OK, EVS_SYSTEM when out of memory, or what is wrong with it. */
+static enum evs_status judge_header(const struct evs_buffer *start)
 {
     struct evs_header *header = NULL;
-    bool sound = evs_header_parse(start, true, &header, NULL) == EVS_OK && !header->mended;
+    enum evs_status status =
+        start->failed ? EVS_SYSTEM : evs_header_parse(evs_buffer_bytes(start), true, &header, NULL);
+
+    if (status == EVS_OK && header->mended)
+        status = EVS_CORRUPT;
     evs_header_free(header);
-    return sound;
+    return status;
 }
 
 /* Every GHC header holds the byte 10, so a text-mode copy breaks it, and undoing that mends it. */
-static bool newlines_were_translated(struct evs_bytes start)
+static enum evs_status detect_translation(const struct evs_buffer *start, bool *translated,
+                                          struct evs_error *error)
 {
-    struct evs_buffer undone = {0};
+    enum evs_status status = judge_header(start);
 
-    if (header_is_sound(start))
-        return false;
-    evs_buffer_append(&undone, start.data, start.size);
-    undone.size = evs_drop_returns(undone.data, undone.size);
-    bool translated = header_is_sound(evs_buffer_bytes(&undone));
-    evs_buffer_free(&undone);
-    return translated;
+    if (status != EVS_OK && status != EVS_SYSTEM) {
+        struct evs_buffer undone = {0};
+        evs_buffer_append(&undone, start->data, start->size);
+        undone.size = evs_drop_returns(undone.data, undone.size);
+        status = judge_header(&undone);
+        *translated = status == EVS_OK;
+        evs_buffer_free(&undone);
+    }
+    return status == EVS_SYSTEM ? evs_out_of_memory(error) : EVS_OK;
 }
 
 static enum evs_status peek_past_header(struct evs_source *source, struct evs_error *error)
@@ -43,7 +51,7 @@ static enum evs_status peek_past_header(struct evs_source *source, struct evs_er
             evs_header_parse(evs_buffer_bytes(&source->ahead), source->ended, &header, NULL);
         evs_header_free(header);
         if (status != EVS_NEED_MORE)
-            return EVS_OK;
+            return status == EVS_SYSTEM ? evs_out_of_memory(error) : EVS_OK;
         status = evs_source_peek(source, error);
         if (status != EVS_OK)
             return status;
@@ -54,11 +62,12 @@ static enum evs_status read_first_header(struct evs_log *log, struct evs_error *
 {
     struct evs_source *source = &log->source;
     enum evs_status status = peek_past_header(source, error);
+    if (status == EVS_OK)
+        status = detect_translation(&source->ahead, &log->facts.translated_newlines, error);
     if (status != EVS_OK)
         return status;
 
     log->facts.compression = source->codec ? source->codec->name : NULL;
-    log->facts.translated_newlines = newlines_were_translated(evs_buffer_bytes(&source->ahead));
     if (log->facts.translated_newlines)
         evs_source_undo_newlines(source);
     status = evs_headers_parse(&log->headers, evs_buffer_bytes(&source->ahead), true,

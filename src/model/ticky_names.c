@@ -1,5 +1,6 @@
 #include "model/ticky_names.h"
 
+#include <errno.h>
 #include <json.h>
 #include <stdio.h>
 
@@ -89,7 +90,9 @@ bool evs_ticky_name_parse(struct evs_ticky_name *name, struct evs_arena *arena,
     else if (!evs_bytes_equal(kinds, evs_bytes_of("infer"))) /* a tag-inference counter */
         name->arguments = keep(&parser, kinds.data, kinds.size);
 
+    errno = 0; /* to json-c, no memory is the same as bad JSON */
     json_object *about = json.size ? json_tokener_parse(keep(&parser, json.data, json.size)) : NULL;
+    parser.failed |= errno == ENOMEM;
     if (json_object_is_type(about, json_type_object)) {
         name->free_variables = string_at(&parser, about, "fvs");
         if (!name->arguments)

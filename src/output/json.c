@@ -1,6 +1,7 @@
 /* json-c writes each figure and each row, so that a million rows never make one tree. */
 #include "output/json.h"
 
+#include <errno.h>
 #include <json.h>
 #include <unictype.h>
 
@@ -169,11 +170,12 @@ static json_object *new_row(struct writer *writer, const struct evs_table *table
 static void write_item(struct writer *writer, json_object *item)
 {
     int flags = JSON_C_TO_STRING_NOSLASHESCAPE | (writer->pretty ? JSON_C_TO_STRING_SPACED : 0);
-    const char *text = json_object_to_json_string_ext(item, flags);
 
+    errno = 0; /* json-c leaves out what it has no memory for, and says nothing */
+    const char *text = json_object_to_json_string_ext(item, flags);
+    writer->out->failed |= !text || errno == ENOMEM;
     if (text)
         append_escaped(writer->out, evs_bytes_of(text), true);
-    writer->out->failed |= !text;
     json_object_put(item);
 }
 
