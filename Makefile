@@ -6,7 +6,7 @@ BUILD_PACKAGES = build $(if $(wildcard viewer/bundle),,viewer)
 MAKEFLAGS += --no-print-directory
 DEMO_LOG = tests/recorded/logs/long-pauses.eventlog.zst
 
-.PHONY: all demo test test-build lint format bench interop clean
+.PHONY: all demo test test-build lint format bench interop fuzz clean
 
 all:
 	@cmake -S . -B build --log-level=WARNING >/dev/null
@@ -66,6 +66,15 @@ interop:
 	@scripts/install-packages build viewer shim test interop
 	@$(MAKE) all
 	cd tests/interop && EVSCOPE_BUILD=$(CURDIR)/build PYTHONPATH=../cli python3 -B -m unittest -v $(ONLY)
+
+# `make fuzz ONLY=hp FUZZ_SECONDS=60` runs one target for a minute.
+FUZZ_SECONDS ?= 600
+fuzz:
+	@scripts/install-packages build test fuzz
+	@cmake -S . -B build/fuzz -DEVSCOPE_TESTS=ON -DEVSCOPE_FUZZ=ON -DCMAKE_C_COMPILER=clang \
+		-DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link --log-level=WARNING >/dev/null
+	@cmake --build build/fuzz -j $(JOBS) --target fuzzers
+	PYTHONPATH=tests/cli python3 -B tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS) $(ONLY)
 
 clean:
 	rm -rf build

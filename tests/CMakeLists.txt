@@ -26,3 +26,4 @@ foreach(source ${cli_tests})
 endforeach()
 
 add_subdirectory(runtime)
+add_subdirectory(fuzz)

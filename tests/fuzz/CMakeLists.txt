@@ -1,0 +1,37 @@
+# Each fuzz_NAME.c is a libFuzzer target. Without libFuzzer, it replays the files in findings/NAME,
+# and a recorded file if it reads that kind.
+option(EVSCOPE_FUZZ "Link the fuzz targets with libFuzzer, as `make fuzz` does" OFF)
+
+# The targets run the program's own commands, so they take all of it but main().
+add_library(fuzz_support STATIC program.c script.c
+            "$<FILTER:$<TARGET_OBJECTS:evscope>,EXCLUDE,/cli/main\\.c\\.o$>")
+add_dependencies(fuzz_support evscope)
+target_include_directories(fuzz_support PUBLIC ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(fuzz_support PUBLIC test_support $<TARGET_PROPERTY:evscope,LINK_LIBRARIES>)
+
+set(eventlog_sample ../recorded/logs/ghc96-ticky.eventlog)
+set(hp_sample ../recorded/logs/heap-hb.hp)
+set(ticky_sample ../recorded/logs/ticky.ticky)
+
+add_custom_target(fuzzers)
+foreach(name eventlog hp ticky options)
+  add_executable(fuzz_${name} fuzz_${name}.c)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
+  add_dependencies(fuzzers fuzz_${name})
+  if(EVSCOPE_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE replay.c)
+    file(GLOB findings CONFIGURE_DEPENDS findings/${name}/* ${${name}_sample})
+    add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${findings})
+  endif()
+endforeach()
+target_sources(fuzz_eventlog PRIVATE log_mutator.c)
+
+# The program again, with allocations that fail. tests/cli/test_faults.py runs it.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_executable(evscope_short_of_memory short_of_memory.c $<TARGET_OBJECTS:evscope>)
+  add_dependencies(evscope_short_of_memory evscope)
+  target_link_libraries(evscope_short_of_memory PRIVATE $<TARGET_PROPERTY:evscope,LINK_LIBRARIES>)
+  target_link_options(evscope_short_of_memory PRIVATE -Wl,--wrap=main)
+endif()
