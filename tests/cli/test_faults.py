@@ -29,6 +29,7 @@ LAST_CAP = 65534
 # "@" is the log. Each of these reads it in a way of its own.
 QUESTIONS = [
     "info --json @",
+    "summary @",
     "check @",
     "stats --verbose @",
     "stats @",
