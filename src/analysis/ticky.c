@@ -11,6 +11,8 @@ void evs_ticky_want(struct evs_types *types)
     evs_types_add(types, EVS_TICKY_COUNTER_DEF);
     evs_types_add(types, EVS_TICKY_COUNTER_SAMPLE);
     evs_types_add(types, EVS_IPE);
+    evs_types_add(types, EVS_RTS_IDENTIFIER);
+    evs_types_add(types, EVS_NOTE_DAMAGE);
     evs_scope_want(types);
 }
 
@@ -78,6 +80,17 @@ static bool take_definition(struct evs_ticky_profile *profile, const struct evs_
     return closure->info_table != NULL;
 }
 
+static void take_circumstance(struct evs_ticky_profile *profile, const struct evs_event *event)
+{
+    if (event->type == EVS_RTS_IDENTIFIER) {
+        profile->of_other_runtime =
+            !evs_bytes_start_with(evs_as_rts_identifier(event).identifier, evs_bytes_of("GHC-"));
+    } else if (event->type == EVS_NOTE_DAMAGE) {
+        struct evs_damage damage = evs_event_damage(event);
+        profile->lost_events |= evs_damage_loses_events(&damage);
+    }
+}
+
 enum evs_status evs_ticky_step(void *state, const struct evs_batch *batch, struct evs_error *error)
 {
     struct evs_ticky_profile *profile = state;
@@ -89,6 +102,7 @@ enum evs_status evs_ticky_step(void *state, const struct evs_batch *batch, struc
 
         if (!evs_scope_step(&profile->scope, event, is_sample || is_definition))
             continue;
+        take_circumstance(profile, event);
         if (event->type == EVS_IPE)
             evs_info_tables_define(&profile->info_tables, event);
         else if ((is_sample && !take_sample(profile, event)) ||

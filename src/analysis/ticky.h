@@ -38,7 +38,9 @@ struct evs_ticky_profile {
     struct evs_ticky_counts total;
     uint64_t samples, samples_outside, last_sample_ns;
     bool was_drained; /* a report of a run with -lT, whose samples zeroed the counts */
-    bool is_report;   /* a log's counts are lower bounds, as nothing is sampled at exit */
+    bool is_report;
+    bool of_other_runtime; /* not GHC, which alone takes no sample at exit */
+    bool lost_events;
 
     struct evs_keyed by_id;
     struct evs_info_tables info_tables;

@@ -12,12 +12,20 @@ struct ranked {
     size_t place;
 };
 
+static enum evs_quality quality_of(const struct evs_ticky_profile *profile)
+{
+    if (profile->is_report)
+        return profile->was_drained ? EVS_LOWER_BOUND : EVS_EXACT;
+    if (!profile->of_other_runtime || profile->lost_events)
+        return EVS_LOWER_BOUND;
+    return profile->samples_outside > 0 ? EVS_ESTIMATE : EVS_EXACT; /* samples straddle a window */
+}
+
 /* With no sample at all, a log says nothing of counts. */
 static struct evs_value counted(const struct evs_ticky_profile *profile, uint64_t count)
 {
-    if (profile->is_report)
-        return evs_of_quality(profile->was_drained ? EVS_LOWER_BOUND : EVS_EXACT, evs_uint(count));
-    return evs_if(profile->samples > 0, evs_of_quality(EVS_LOWER_BOUND, evs_uint(count)));
+    return evs_if(profile->is_report || profile->samples > 0,
+                  evs_of_quality(quality_of(profile), evs_uint(count)));
 }
 
 /* One note says that every row is a lower bound, so the cells do not. */
@@ -197,7 +205,7 @@ static void add_histograms(const struct evs_ticky_profile *profile, struct evs_r
     }
 }
 
-static void add_notes(const struct evs_ticky_profile *profile, struct evs_result *result)
+static void add_notes_on_ghc(const struct evs_ticky_profile *profile, struct evs_result *result)
 {
     bool nameless = false, has_thunks = false, has_locations = false;
 
@@ -212,11 +220,12 @@ static void add_notes(const struct evs_ticky_profile *profile, struct evs_result
                      "The run ended before its first sample, so there are no counts. Sample "
                      "more often with +RTS -i0.01, or write a report with +RTS -r.");
     else if (!profile->is_report)
-        evs_add_note(result, "Every count is a lower bound: the runtime takes no sample at exit. "
+        evs_add_note(result, "Every count is a lower bound: GHC takes no sample at exit. "
                              "+RTS -r without -lT writes a report with exact totals.");
     if (profile->was_drained)
-        evs_add_note(result, "The run had +RTS -lT too, so the closures here have only what came "
-                             "after the last sample. The eventlog has the rest.");
+        evs_add_note(result,
+                     "The run had +RTS -lT too. Under GHC, the closures here then have only "
+                     "what came after the last sample, and the eventlog has the rest.");
     if (nameless)
         evs_add_note(result, "Closures shown by address have no definition in this log. Those are "
                              "written at exit, so a killed run has none.");
@@ -243,6 +252,9 @@ enum evs_status evs_report_ticky(const struct evs_ticky_profile *profile,
         add_histograms(profile, result);
         add_counters(profile, result);
     }
-    add_notes(profile, result);
+    if (!profile->of_other_runtime)
+        add_notes_on_ghc(profile, result);
+    else if (profile->lost_events)
+        evs_add_note(result, "Every count is a lower bound: the log has lost events.");
     return EVS_OK;
 }

@@ -187,6 +187,15 @@ class LazyEvaluator(RuntimeCase):
             }
             self.assertEqual(found, self.ticky()[1])
 
+    def test_the_counts_of_a_log_are_exact_unless_it_is_cut_short(self):
+        self.evaluate(EXAMPLES / "fib.lazy", "-lT")
+        log = self.read("lazy_ticky.eventlog")
+        whole = json.loads(self.output("ticky", "--json", "-", stdin=log))
+        self.assertNotIn("lower_bounds", whole)
+        self.assertFalse(whole.get("notes"))
+        cut = json.loads(self.evscope("ticky", "--json", "-", stdin=log[:-2]).stdout)
+        self.assertIn("entries", cut["lower_bounds"])
+
     @needs_peer
     def test_ghc_events_reads_ticky_and_perf_events(self):
         self.evaluate(EXAMPLES / "fib.lazy", "-lT", "--perf-counters")
