@@ -81,8 +81,10 @@ enum evs_status print_result(const struct printer *printer, const struct evs_res
         evs_write_json(&out, result, EVS_JSON_PRETTY);
     else if (printer->format == FORMAT_CSV)
         evs_write_csv(&out, result, stdout_is_terminal());
+    else if (stdout_is_terminal())
+        evs_write_terminal_text(&out, result, stdout_has_colour());
     else
-        evs_write_text(&out, result, stdout_has_colour());
+        evs_write_text(&out, result, false);
     enum evs_status status = print_buffer(&out, error);
     evs_buffer_free(&out);
     free(part.sections.items);

@@ -1,6 +1,7 @@
 #include "output/text.h"
 
 #include <stdlib.h>
+#include <unistr.h>
 #include <uniwidth.h>
 
 #include "base/utf8.h"
@@ -10,7 +11,9 @@
 #define GAP 2
 #define WRAP_WIDTH 96
 #define BAR_WIDTH 20
-#define WIDEST_COLUMN 72 /* a longer cell is shown whole, and shifts only its own row */
+#define WIDEST_COLUMN 72 /* a longer cell is shortened, or else shifts only its own row */
+#define KEPT_TAIL 24     /* of a shortened cell: a path ends in what tells it from others */
+#define ELLIPSIS "…"
 #define DEEPEST_INDENT 40
 
 #define PLAIN ""
@@ -24,7 +27,7 @@ struct page {
     struct evs_buffer cell;
     size_t start;  /* of this result in `out` */
     size_t spaces; /* owed before the next text, so that no line ends in any */
-    bool colour;
+    bool colour, shortens;
 };
 
 struct layout {
@@ -74,10 +77,42 @@ static const char *style_of(struct evs_value value)
     return value.kind == EVS_VALUE_SERIES ? CYAN : value.kind == EVS_VALUE_ABSENT ? DIM : PLAIN;
 }
 
+/* The bytes of the longest start of `text` that is at most `width` wide. */
+static size_t bytes_within(struct evs_bytes text, size_t width)
+{
+    size_t size = 0;
+
+    for (size_t used = 0; size < text.size;) {
+        ucs4_t character;
+        size_t length = (size_t)u8_mbtouc(&character, text.data + size, text.size - size);
+        used += evs_display_width((struct evs_bytes){text.data + size, length});
+        if (used > width)
+            break;
+        size += length;
+    }
+    return size;
+}
+
+static struct evs_bytes render_in_grid(struct page *page, struct evs_value value)
+{
+    struct evs_bytes text = render(page, value);
+    size_t width = evs_display_width(text);
+
+    if (!page->shortens || width <= WIDEST_COLUMN || value.kind == EVS_VALUE_SERIES)
+        return text;
+    /* Either cut may fall inside a wide character, so a column is spare. */
+    size_t head = bytes_within(text, WIDEST_COLUMN - KEPT_TAIL - 2);
+    size_t tail = bytes_within(text, width - KEPT_TAIL), middle = strlen(ELLIPSIS);
+    memcpy(page->cell.data + head, ELLIPSIS, middle);
+    memmove(page->cell.data + head + middle, text.data + tail, text.size - tail);
+    page->cell.size = head + middle + text.size - tail;
+    return evs_buffer_bytes(&page->cell);
+}
+
 static void put_padded(struct page *page, const char *style, struct evs_value value, size_t width,
                        bool to_right)
 {
-    struct evs_bytes text = render(page, value);
+    struct evs_bytes text = render_in_grid(page, value);
     size_t padding = width - evs_min(width, evs_display_width(text));
 
     page->spaces += to_right ? padding : 0;
@@ -267,9 +302,10 @@ static void write_table(struct page *page, const struct evs_table *table)
     }
 }
 
-void evs_write_text(struct evs_buffer *out, const struct evs_result *result, bool colour)
+static void write_result(struct evs_buffer *out, const struct evs_result *result, bool colour,
+                         bool shortens)
 {
-    struct page page = {.out = out, .start = out->size, .colour = colour};
+    struct page page = {.out = out, .start = out->size, .colour = colour, .shortens = shortens};
 
     out->failed |= result->failed;
     for (size_t i = 0; !out->failed && i < result->sections.count; i++) {
@@ -285,4 +321,14 @@ void evs_write_text(struct evs_buffer *out, const struct evs_result *result, boo
     }
     out->failed |= page.cell.failed;
     evs_buffer_free(&page.cell);
+}
+
+void evs_write_text(struct evs_buffer *out, const struct evs_result *result, bool colour)
+{
+    write_result(out, result, colour, false);
+}
+
+void evs_write_terminal_text(struct evs_buffer *out, const struct evs_result *result, bool colour)
+{
+    write_result(out, result, colour, true);
 }

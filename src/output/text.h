@@ -1,10 +1,12 @@
-/* A result for people. The layout never depends on the terminal or the locale. */
+/* A result for people. The layout never depends on the terminal's size or the locale. */
 #ifndef EVS_OUTPUT_TEXT_H
 #define EVS_OUTPUT_TEXT_H
 
 #include "analysis/result.h"
 
 void evs_write_text(struct evs_buffer *out, const struct evs_result *result, bool colour);
+/* The same, but a very long cell of a table loses its middle. */
+void evs_write_terminal_text(struct evs_buffer *out, const struct evs_result *result, bool colour);
 
 /* The columns that a terminal gives to valid UTF-8 with no control characters. */
 size_t evs_display_width(struct evs_bytes text);

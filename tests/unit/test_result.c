@@ -98,6 +98,36 @@ TEST(one_result_in_every_format)
     evs_result_free(&result);
 }
 
+#define TIMES_4(text) text text text text
+#define TIMES_23(text) TIMES_4(text text text text text) text text text
+
+TEST(a_terminal_gets_the_ends_of_a_long_cell)
+{
+    static const struct evs_column columns[] = {{"name", "Name", EVS_UNIT_NONE, 0},
+                                                {"count", "N", EVS_UNIT_COUNT, 0}};
+    struct evs_result result = {0};
+    struct evs_buffer out = {0};
+    struct evs_table *table = EVS_ADD_TABLE(&result, "rows", "Rows", columns);
+
+    EVS_ADD_ROW(table, evs_string(TIMES_23("aaa") "aaa"), evs_uint(1));
+    EVS_ADD_ROW(table, evs_string(TIMES_23("bb") "cut" TIMES_23("d") "e"), evs_uint(2));
+    EVS_ADD_ROW(table, evs_string("x" TIMES_23("日日") "y"), evs_uint(3));
+    evs_write_terminal_text(&out, &result, false);
+    expect(&out,
+           "Rows\n"
+           "  Name" TIMES_23("   ") " N\n"
+                                    "  " TIMES_23(
+                                        "aaa") "aaa  1\n"
+                                               "  " TIMES_23("bb") "…" TIMES_23(
+                                                   "d") "e   2\n"
+                                                        "  x" TIMES_4("日日日日日") "日日…" TIMES_4(
+                                                            "日日日") "y   3\n");
+    evs_write_text(&out, &result, false);
+    assert_non_null(strstr(evs_buffer_string(&out), "bcutd"));
+    evs_buffer_free(&out);
+    evs_result_free(&result);
+}
+
 TEST(a_failed_result_takes_more_and_fails_every_writer)
 {
     struct evs_result result = {.failed = true};
@@ -168,6 +198,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_readable),
         cmocka_unit_test(one_result_in_every_format),
+        cmocka_unit_test(a_terminal_gets_the_ends_of_a_long_cell),
         cmocka_unit_test(a_failed_result_takes_more_and_fails_every_writer),
         cmocka_unit_test(no_cell_is_a_formula),
         cmocka_unit_test(any_bytes_make_valid_json_and_the_same_string_both_ways),
