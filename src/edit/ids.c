@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define NO_ID EVS_ID_KINDS
+#define NO_THREAD UINT32_MAX /* as Mercury writes it */
 
 /* The ids that the schema calls plain codes. */
 static enum evs_id_kind kind_of_code(const struct evs_event *event, size_t index)
@@ -31,7 +32,7 @@ static enum evs_id_kind kind_of(const struct evs_event *event, size_t index, uin
 {
     switch (event->decl->spec->fields[index].unit) {
     case EVS_UNIT_THREAD: /* the sender of an Eden message is a thread of another log */
-        return event->type == EVS_RECEIVE_MESSAGE ? NO_ID : EVS_ID_THREAD;
+        return event->type == EVS_RECEIVE_MESSAGE || value == NO_THREAD ? NO_ID : EVS_ID_THREAD;
     case EVS_UNIT_CAP:
         return value < EVS_NO_CAP ? EVS_ID_CAP : NO_ID;
     case EVS_UNIT_CAPSET:

@@ -92,8 +92,8 @@ class Merge(RewriteCase):
 
         self.merge(log(1), log(1), options=["--wall-clock"], code=2)
         self.assertIn(b"0.eventlog: it has no wall-clock time", self.said)
-        self.merge(log(2**32 - 1), log(1), log(1), code=2)
-        self.assertIn(b"1.eventlog: its thread 1 would become 4294967296", self.said)
+        self.merge(log(2**32 - 2), log(2), log(1), code=2)
+        self.assertIn(b"1.eventlog: its thread 2 would become 4294967296", self.said)
         self.merge(log(1), b"junk", code=2)
         self.assertFalse(self.out.exists())
 
@@ -113,6 +113,13 @@ class Merge(RewriteCase):
     def test_old_runtimes(self):
         names = "queens-ghc-6.12.1", "queens-ghc-7.0.2", "782stop", "nonmoving-gc-census"
         self.assert_peer_reads(*(PUBLIC / "ghc-events" / (name + ".eventlog") for name in names))
+
+    @needs_public
+    def test_mercury_has_a_number_for_no_thread(self):
+        path = PUBLIC / "ghc-events" / "mandelbrot-mmc-2011-06-14.eventlog"
+        self.evscope("merge", self.out, path, path)
+        self.assertEqual(len(self.shown("--strict", self.out)), 2 * len(self.shown(path)))
+        self.evscope("check", self.out)
 
 
 if __name__ == "__main__":
