@@ -137,6 +137,7 @@ void evs_rt_gc_settle_allocation(struct evs_cap *payer)
     runtime->gc.stats.allocated_bytes = 0;
     for (unsigned i = 0; i < runtime->cap_count; i++) {
         uint64_t bytes = __atomic_load_n(&runtime->caps[i]->allocated_bytes, __ATOMIC_RELAXED);
+        runtime->caps[i]->settled_bytes = bytes;
         runtime->gc.stats.allocated_bytes += bytes;
         evs_post_heap_allocated(runtime->caps[i], EVS_PROCESS_CAPSET, bytes);
     }

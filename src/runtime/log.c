@@ -56,6 +56,23 @@ static int write_header(const struct evs_log_sink *sink)
     return errnum;
 }
 
+/*
+ * Tells a reader that collections came before this log, and what was allocated up to the last.
+ * Another thread may hold the capability, so this goes past its buffer, in a block of its own.
+ */
+static void write_baseline(struct evs_runtime *runtime, const struct evs_cap *cap)
+{
+    struct evs_heap_allocated total = {.capset = EVS_PROCESS_CAPSET,
+                                       .allocated_bytes = cap->settled_bytes};
+    uint8_t block[EVS_BLOCK_MARKER_BYTES + EVS_FIXED_HEAD_BYTES + sizeof total];
+    uint64_t now_ns = evs_runtime_now_ns(runtime);
+    uint8_t *end = evs_put_heap_allocated(block + EVS_BLOCK_MARKER_BYTES, now_ns, &total);
+
+    evs_put_block(block, cap->number, (uint32_t)(end - block), now_ns, now_ns);
+    if (!evs_rt_log_write(runtime, block, (size_t)(end - block)))
+        runtime->log.losses.unwritten_events++;
+}
+
 static enum evs_status start(struct evs_runtime *runtime, struct evs_log_sink sink,
                              struct evs_error *error)
 {
@@ -76,6 +93,9 @@ static enum evs_status start(struct evs_runtime *runtime, struct evs_log_sink si
     evs_rt_post_startup(runtime);
     pthread_mutex_lock(&log->lock);
     evs_rt_cap_flush(&runtime->global);
+    if (runtime->gc.stats.collections > 0 && evs_tracing(runtime, EVS_TRACE_GC))
+        for (unsigned i = 0; i < runtime->cap_count; i++)
+            write_baseline(runtime, runtime->caps[i]);
     pthread_mutex_unlock(&log->lock);
     open_gates(runtime, runtime->options.classes);
     return EVS_OK;

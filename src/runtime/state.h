@@ -38,6 +38,7 @@ struct evs_cap {
     uint64_t allocated_bytes;
     bool collecting;
     struct evs_gc_time gc_started;
+    uint64_t settled_bytes;         /* `allocated_bytes` at the last collection; under `lock` */
     struct evs_gc_time gc_time;     /* under `lock` */
     struct evs_spark_counts sparks; /* under `lock` */
     uint64_t ticks[EVS_TICKY_COUNTERS];

@@ -258,6 +258,22 @@ TEST(a_restarted_log_stands_alone)
     rig_free(&rig);
 }
 
+TEST(a_log_that_starts_late_says_what_was_allocated_before_it)
+{
+    struct rig rig;
+    rig_open(&rig, (struct evs_runtime_config){.now_ns = rig_clock, .context = &rig});
+    evs_gc_start(rig.cap);
+    evs_gc_end(rig.cap, &(struct evs_gc_result){.allocated_bytes = 700});
+    evs_gc_add_allocated(rig.cap, 50);
+    rig.now_ns = 100;
+    struct evs_log_sink sink = rig_sink(&rig);
+    assert_int_equal(evs_runtime_log_to_sink(rig.runtime, &sink, NULL), EVS_OK);
+    rig.now_ns = 200;
+    rig_close(&rig);
+    assert_has(rig_list(&rig, EVS_END), "0@100 heap_allocated 0 700\n0@200 heap_allocated 0 750\n");
+    rig_free(&rig);
+}
+
 TEST(the_interval_flushes_a_capability_that_is_asleep)
 {
     struct rig rig;
@@ -318,6 +334,7 @@ int main(void)
         cmocka_unit_test(half_a_block_is_taken_back_from_a_file),
         cmocka_unit_test(a_closed_pipe_does_not_end_the_program),
         cmocka_unit_test(a_restarted_log_stands_alone),
+        cmocka_unit_test(a_log_that_starts_late_says_what_was_allocated_before_it),
         cmocka_unit_test(the_interval_flushes_a_capability_that_is_asleep),
         cmocka_unit_test(a_child_has_a_log_and_a_report_of_its_own),
     };
