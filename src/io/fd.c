@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,6 +18,20 @@ int evs_read_some(int fd, void *data, size_t size, size_t *got)
     while (count < 0 && errno == EINTR);
     *got = count < 0 ? 0 : (size_t)count;
     return count < 0 ? errno : 0;
+}
+
+/* Another program may have left a pipe or a terminal that we share with it non-blocking. */
+static void wait_for(int fd, short events)
+{
+    poll(&(struct pollfd){.fd = fd, .events = events}, 1, -1);
+}
+
+int evs_read_patiently(int fd, void *data, size_t size, size_t *got)
+{
+    int errnum;
+    while ((errnum = evs_read_some(fd, data, size, got)) == EAGAIN)
+        wait_for(fd, POLLIN);
+    return errnum;
 }
 
 int evs_read_at(int fd, uint64_t offset, void *data, size_t size, size_t *got)
@@ -39,6 +54,8 @@ int evs_write_all(int fd, const void *data, size_t size)
         ssize_t count = write(fd, (const char *)data + written, size - written);
         if (count >= 0)
             written += (size_t)count;
+        else if (errno == EAGAIN)
+            wait_for(fd, POLLOUT);
         else if (errno != EINTR)
             return errno;
     }

@@ -4,8 +4,10 @@
 
 #include <evscope/status.h>
 
-/* Reads what is ready, waiting for at least one byte. `*got` is 0 only at the end. */
+/* Reads what is ready. On success, `*got` is 0 only at the end. */
 int evs_read_some(int fd, void *data, size_t size, size_t *got);
+/* The same, but waits for a byte even if `fd` is non-blocking. */
+int evs_read_patiently(int fd, void *data, size_t size, size_t *got);
 /* `*got` is less than `size` only at the end of the file. */
 int evs_read_at(int fd, uint64_t offset, void *data, size_t size, size_t *got);
 int evs_write_all(int fd, const void *data, size_t size);

@@ -47,7 +47,7 @@ static enum evs_status read_stored(struct evs_source *source, struct evs_buffer 
 
     if (!room)
         return evs_out_of_memory(error);
-    int errnum = source->stored_ended ? 0 : evs_read_some(source->fd, room, READ_BYTES, &got);
+    int errnum = source->stored_ended ? 0 : evs_read_patiently(source->fd, room, READ_BYTES, &got);
     if (errnum != 0)
         return evs_fail_system(error, errnum, "cannot read");
     out->size += got;

@@ -4,7 +4,9 @@ import gzip
 import lzma
 import os
 import random
+import subprocess
 import threading
+import time
 
 from harness import BUILD, EVSCOPE, Case, contents, recorded
 
@@ -20,6 +22,20 @@ class Containers(Case):
             "xz": lambda data: lzma.compress(data, preset=0),
             "zstd": lambda data: self.run_program("zstd", stdin=data).stdout,
         }
+
+    def test_non_blocking_pipes_are_waited_for(self):
+        (their_input, feed), (drain, their_output) = os.pipe(), os.pipe()
+        for end in their_input, their_output:
+            os.set_blocking(end, False)
+        with subprocess.Popen([EVSCOPE, "show", "-"], stdin=their_input, stdout=their_output):
+            os.close(their_input)
+            os.close(their_output)
+            time.sleep(0.3)  # until it finds its input empty
+            with open(feed, "wb") as pipe:
+                pipe.write(self.log)
+            time.sleep(0.3)  # and its output full
+            with open(drain, "rb") as pipe:
+                self.assert_same_lines(pipe.read(), self.output("show", LOG))
 
     def test_compression_and_pipes_change_nothing(self):
         for command in "show", "inc":
