@@ -100,6 +100,8 @@ static void add_run(struct evs_result *result, const struct evs_process *process
     bool identified = process->identifier.size > 0;
     bool timed = tally->count > 0 && process->runs.later_runs == 0;
     uint64_t first_ns = process->started ? 0 : tally->first_ns;
+    /* Under -l-a, the start-up names the runtime but creates nothing, and no exit is logged. */
+    bool may_go_on = evs_was_cut(&facts->damage) || (identified && !process->started);
 
     evs_add_figure(group, "program", "Program", EVS_UNIT_NONE,
                    text_if_any(evs_process_program(process)));
@@ -119,10 +121,9 @@ static void add_run(struct evs_result *result, const struct evs_process *process
     evs_add_figure(group, "parent_pid", NULL, EVS_UNIT_ID, number_if_any(process->parent_pid));
     evs_add_figure(group, "start_time", "Started", EVS_UNIT_NONE,
                    start_time(result, process, first_ns));
-    evs_add_figure(
-        group, "duration_ns", "Duration", EVS_UNIT_NS,
-        evs_if(timed, evs_of_quality(evs_was_cut(&facts->damage) ? EVS_LOWER_BOUND : EVS_EXACT,
-                                     evs_uint(tally->last_ns - first_ns))));
+    evs_add_figure(group, "duration_ns", "Duration", EVS_UNIT_NS,
+                   evs_if(timed, evs_of_quality(may_go_on ? EVS_LOWER_BOUND : EVS_EXACT,
+                                                evs_uint(tally->last_ns - first_ns))));
     evs_add_figure(group, "capabilities", "Capabilities", EVS_UNIT_COUNT,
                    evs_of_quality(process->started ? EVS_EXACT : EVS_LOWER_BOUND,
                                   number_if_any(evs_max(process->caps, tally->caps))));

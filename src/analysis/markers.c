@@ -1,5 +1,7 @@
 #include "analysis/markers.h"
 
+#include <stdio.h>
+
 #include "format/fields.h"
 
 #define EXAMPLES 3
@@ -12,6 +14,16 @@ struct search {
     struct evs_buffer examples;
 };
 
+static void add_example(struct search *search, struct evs_bytes text)
+{
+    char quoted[EXAMPLE_BYTES + sizeof "\"\""];
+
+    snprintf(quoted, sizeof quoted, "\"%.*s\"", (int)evs_min(text.size, EXAMPLE_BYTES),
+             (const char *)text.data);
+    if (!strstr(evs_buffer_string(&search->examples), quoted))
+        evs_buffer_printf(&search->examples, "%s%s", search->others++ > 0 ? ", " : "", quoted);
+}
+
 static enum evs_status step(void *state, const struct evs_batch *batch, struct evs_error *error)
 {
     struct search *search = state;
@@ -22,9 +34,8 @@ static enum evs_status step(void *state, const struct evs_batch *batch, struct e
         if (evs_bytes_equal(text, search->text)) {
             search->time_ns = evs_min(search->time_ns, event->time_ns);
             search->found = true;
-        } else if (search->others++ < EXAMPLES) {
-            evs_buffer_printf(&search->examples, "%s\"%.*s\"", search->others > 1 ? ", " : "",
-                              (int)evs_min(text.size, EXAMPLE_BYTES), (const char *)text.data);
+        } else if (search->others < EXAMPLES) {
+            add_example(search, text);
         }
     }
     return search->examples.failed ? evs_out_of_memory(error) : EVS_OK;

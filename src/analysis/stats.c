@@ -5,6 +5,9 @@
 
 #include "format/fields.h"
 
+/* A runtime creates its first capability at once. Later than this, a restart is repeating it. */
+#define LATEST_START_UP_NS 1000000000
+
 static struct evs_rts_figure exact_if(bool known, uint64_t value)
 {
     return (struct evs_rts_figure){value, known ? EVS_RTS_EXACT : EVS_RTS_ABSENT};
@@ -25,8 +28,13 @@ static void append_row(const struct evs_stats *stats, const struct evs_collectio
     };
 
     /* Allocation is a difference of sums over capabilities, so it needs all of each. */
-    bool lacks_caps = damage && evs_was_cut(damage) && collection->has_request;
-    if (lacks_caps || follows_restart || stats->lost_gc_events)
+    bool was_cut = damage && evs_was_cut(damage);
+    bool lacks_caps = was_cut && collection->has_request;
+    /* A log that joins a run lacks the sums that its first row would subtract. */
+    bool lacks_baseline = !stats->run.started && !was_cut &&
+                          stats->run.first_collection_ns == collection->request_ns &&
+                          stats->run.first_allocation_ns >= collection->request_ns;
+    if (lacks_caps || lacks_baseline || follows_restart || stats->lost_gc_events)
         row.allocated_bytes.certainty = evs_weaker(row.allocated_bytes.certainty, EVS_RTS_ESTIMATE);
     evs_rts_row(stats->rows, &row);
 }
@@ -207,7 +215,8 @@ static bool step_rare(struct evs_stats *stats, const struct evs_event *event)
         evs_stats_tasks_step(&stats->tasks, event);
         break;
     case EVS_CAP_CREATE:
-        stats->run.started |= evs_as_cap_create(event).capability == 0;
+        stats->run.started |=
+            evs_as_cap_create(event).capability == 0 && event->time_ns < LATEST_START_UP_NS;
         break;
     case EVS_STARTUP:
         stats->run.started = true;

@@ -203,8 +203,10 @@ static void fill_phases(const struct evs_stats *stats, const struct evs_log_fact
         total_ns = evs_stats_in_window_ns(stats, first_ns, facts->tally.last_ns);
         fill_init_and_exit(stats, facts->tally.last_ns, report);
     }
-    report->total.elapsed_ns =
-        figure(evs_was_cut(&facts->damage) ? EVS_RTS_LOWER_BOUND : EVS_RTS_ESTIMATE, total_ns);
+    /* Under -l-a, the last event may be one of the start-up. */
+    bool may_go_on = evs_was_cut(&facts->damage) ||
+                     (stats->caveats[EVS_STATS_NO_GC_EVENTS] && !evs_stats_reached_exit(stats));
+    report->total.elapsed_ns = figure(may_go_on ? EVS_RTS_LOWER_BOUND : EVS_RTS_ESTIMATE, total_ns);
     if (report->gc.elapsed_ns.certainty != EVS_RTS_ABSENT)
         report->mutator.elapsed_ns =
             estimate(minus(minus(total_ns, report->gc.elapsed_ns.value),
@@ -218,9 +220,10 @@ void evs_stats_so_far(struct evs_stats *stats, const struct evs_log_facts *facts
 
     find_caveats(stats, facts);
     struct trust trust = find_trust(stats);
+    bool seems_threaded = stats->saw_request || stats->saw_sparks;
     *report = (struct evs_rts_report){
-        .threaded =
-            process->threaded || stats->saw_request || stats->saw_sparks || facts->tally.caps > 1,
+        .threaded = process->threaded || facts->tally.caps > 1 ||
+                    (seems_threaded && evs_process_way(process).size == 0),
         .profiled = process->profiled,
         .nonmoving = stats->saw_nonmoving,
         .lost_in_mb = process->ghc_version > 0 && process->ghc_version < 906,

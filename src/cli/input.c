@@ -141,11 +141,22 @@ static void warn_of_text(const struct input *input)
                 "the report is cut short (truncated); what it was in the middle of is left out");
 }
 
+static void warn_of_empty_window(const struct input *input)
+{
+    const struct evs_tally *tally = &evs_log_facts(input->log)->tally;
+
+    if (tally->count > 0 && input->filter.window.from_ns > tally->last_ns)
+        warn_of(input->path, EVS_NO_OFFSET, "the window starts after its last event, at %.6fs",
+                (double)tally->last_ns / 1e9);
+}
+
 enum exit_code input_close(struct input *input, enum evs_status status)
 {
     hide_progress();
     if (input->log)
         warn_of_damage(input->path, evs_log_facts(input->log));
+    if (input->log && status == EVS_OK)
+        warn_of_empty_window(input);
     warn_of_text(input);
     if (status != EVS_OK)
         complain_of(input->path, &input->error);

@@ -18,6 +18,7 @@ from harness import (
     needs_public,
     recorded,
     sound_logs,
+    variable,
 )
 
 MARK = re.compile(r"(  \[(estimate|lower bound)\])+$")
@@ -245,6 +246,38 @@ class Unusual(Case):
         self.assertEqual((restarted["allocated_bytes"], warning), (7500, b""))
         self.assertIn("collections", restarted["lower_bounds"])
         self.assertEqual(self.figures(self.two_logs(second_begins=20))[0]["allocated_bytes"], 8500)
+
+    def test_a_restart_that_repeats_the_start_up_is_not_the_whole_run(self):
+        for start_ns, is_whole in [(300_000, True), (5 * 10**9, False)]:
+            events = collection(start_ns + 100, start_ns + 200, 7654321, 1)
+            events.append(event(49, start_ns + 300, "IQ", 0, 7654400))
+            start = block(NO_CAP, event(45, start_ns, "H", 0))
+            data = header_of("thunk-leak") + start + block(0, *events) + END
+            self.assertEqual("collections" not in self.figures(data)[0]["lower_bounds"], is_whole)
+            first_row = self.output("stats", "--verbose", "-", stdin=data).splitlines()[2]
+            self.assertEqual(b"[estimate]" not in first_row, is_whole)
+
+    def test_a_log_of_the_start_up_alone_does_not_time_the_run(self):
+        start = block(NO_CAP, variable(29, 280_000, b"\0\0\0\0GHC-9.0.2 rts_l"))
+        data = header_of("thunk-leak") + start + END
+        self.assertIn("elapsed_ns", self.figures(data)[0]["lower_bounds"])
+        info = json.loads(self.output("info", "--json", "-", stdin=data))
+        self.assertIn("duration_ns", info["lower_bounds"])
+
+    def test_the_runtimes_name_says_whether_it_is_threaded(self):
+        start = block(NO_CAP, variable(29, 1, b"\0\0\0\0mine-1.0 rts_l"))
+        data = header_of("thunk-leak") + start + block(0, event(11, 5), *collection(10, 20, 1))
+        self.assertNotIn(b"TASKS", self.output("stats", "-", stdin=data + END))
+
+    def test_a_window_after_the_end_is_warned_of(self):
+        self.assertIn(b"last event", self.evscope("stats", "--from", "99s", log("spans")).stderr)
+        self.assertIn(b"last event", self.evscope("show", "--from", "99s", log("spans")).stderr)
+
+    def test_an_unknown_marker_is_met_with_different_ones(self):
+        markers = [variable(58, time, text) for time, text in enumerate([b"a", b"a", b"a", b"b"])]
+        data = header_of("spans") + block(0, *markers) + END
+        said = self.evscope("stats", "--from", "c", "-", stdin=data, code=2).stderr
+        self.assertTrue(said.endswith(b'include "a", "b"\n'), said)
 
     def test_a_gap_is_never_a_pause(self):
         events = [e for i in range(1, 60) for e in collection(i * 10**6, i * 10**6 + 500, i)]
