@@ -1,0 +1,97 @@
+#include <stdio.h>
+#include <strings.h>
+
+#include "cli/console.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cli/viewer.h"
+#include "output/value.h"
+#include "report/page.h"
+#include "report/svg.h"
+
+#define MEGABYTE 1000000U
+
+static bool wants_svg(const struct invocation *call)
+{
+    const char *path = option_value(call, OPTION_OUTPUT), *dot = path ? strrchr(path, '.') : NULL;
+    return option_given(call, OPTION_SVG) || (dot && strcasecmp(dot, ".svg") == 0);
+}
+
+/* Not a warning: the page is all that was asked for. */
+static void tell_of_detail(const struct evs_page_detail *detail)
+{
+    struct evs_buffer text = {0};
+
+    evs_buffer_puts(&text, "to keep within --max-size, the page has ");
+    if (detail->resolution_ns > 0) {
+        evs_buffer_puts(&text, "a resolution of ");
+        evs_append_readable(&text, evs_in_unit(EVS_UNIT_NS, evs_uint(detail->resolution_ns)));
+    } else {
+        evs_buffer_puts(&text, "the whole timeline but not every raw event");
+    }
+    complain("%s; `evscope view` has everything", evs_buffer_string(&text));
+    evs_buffer_free(&text);
+}
+
+static enum evs_status make_page(struct evs_buffer *out, struct evs_report *report,
+                                 struct input *input, const struct invocation *call,
+                                 struct evs_bytes viewer)
+{
+    struct evs_page_detail detail;
+    enum evs_status status = index_report(report, input, call);
+
+    if (status == EVS_OK)
+        status = evs_write_page(out, report, viewer, &detail, &input->error);
+    if (status == EVS_OK && input->log && detail.events != EVS_ALL_EVENTS)
+        tell_of_detail(&detail);
+    return status;
+}
+
+static enum exit_code run(const struct invocation *call)
+{
+    uint64_t megabytes = EVS_DEFAULT_PAGE_BYTES / MEGABYTE;
+    struct evs_report report = {0};
+    struct evs_buffer text = {0};
+    struct evs_bytes viewer = {0};
+    struct output output;
+    struct input input;
+    enum evs_status status;
+
+    if (!option_number(call, OPTION_MAX_SIZE, 1, EVS_MAX_PAGE_BYTES / MEGABYTE, &megabytes) ||
+        (!wants_svg(call) && !find_viewer(&viewer)) ||
+        !open_report(&report, &input, call, megabytes * MEGABYTE))
+        return EXIT_COULD_NOT;
+    if (!output_open(&output, call, option_value(call, OPTION_OUTPUT), OUTPUT_TEXT))
+        return input_abandon(&input);
+
+    if (!wants_svg(call))
+        status = make_page(&text, &report, &input, call, viewer);
+    else if (input.log)
+        status = evs_write_svg(&text, &report, input.log, &input.error);
+    else
+        status = evs_fail(&input.error, EVS_INVALID, EVS_NO_OFFSET,
+                          "only an eventlog has a timeline to draw; write HTML instead");
+    if (status == EVS_OK)
+        status = evs_output_drain(output.file, &text, &input.error);
+    evs_buffer_free(&text);
+    evs_report_free(&report);
+    return output_close(&output, &input, status);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .group = GROUP_EXPLAIN,
+    .operands = "LOG -o OUT",
+    .summary = "Write the viewer as one HTML file, or the timeline as SVG",
+    .details = "The page has the findings, a timeline and every analysis. It works offline and\n"
+               "asks no host for anything. A small log keeps every event; a large one is summed\n"
+               "to fit, and the page says at what resolution. LOG may also be a .hp or .ticky\n"
+               "file. If OUT ends in .svg, it is a still picture of the timeline.\n",
+    .examples = "  evscope report server.eventlog -o server.html\n"
+                "  evscope report --from 12s --until 13s huge.eventlog -o incident.html\n"
+                "  evscope report --from 1.5s --until 1.6s server.eventlog -o pause.svg\n",
+    .options = OPTIONS(OPTION_OUTPUT, VIEWER_OPTIONS, OPTION_MAX_SIZE, OPTION_SVG),
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

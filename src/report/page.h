@@ -1,0 +1,26 @@
+/* A report as one HTML file: the viewer, and after it as many documents as the budget allows. */
+#ifndef EVS_REPORT_PAGE_H
+#define EVS_REPORT_PAGE_H
+
+#include "report/report.h"
+
+#define EVS_DEFAULT_PAGE_BYTES 10000000U
+#define EVS_LEAST_PAGE_BYTES 1000000U
+#define EVS_MAX_PAGE_BYTES 500000000U
+
+/* How much of the log a page holds. */
+struct evs_page_detail {
+    uint64_t resolution_ns; /* at its worst; 0 when the timeline is exact throughout */
+    enum {
+        EVS_NO_EVENTS,
+        EVS_MESSAGES_ONLY,
+        EVS_ALL_EVENTS
+    } events;
+};
+
+/* EVS_INVALID if even the coarsest picture is over the report's budget. */
+enum evs_status evs_write_page(struct evs_buffer *out, const struct evs_report *report,
+                               struct evs_bytes viewer, struct evs_page_detail *detail,
+                               struct evs_error *error);
+
+#endif

@@ -1,0 +1,184 @@
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "report/results.h"
+#include "report/tabs.h"
+
+#define NAME_SHARE 4 /* names may take this fraction of the budget, counting their bookkeeping */
+
+struct evs_buffer *evs_report_add(struct evs_report *report, const char *name)
+{
+    if (!EVS_PUSH(&report->documents, (struct evs_document){.name = name}))
+        return NULL;
+    return &report->documents.items[report->documents.count - 1].json;
+}
+
+static void write_lanes(struct evs_buffer *out, const struct evs_timeline *timeline)
+{
+    static const char *const types[] = {
+#define X(NAME, name) #name,
+        EVS_LANE_TYPES(X)
+#undef X
+    };
+
+    evs_buffer_puts(out, ",\"lanes\":[");
+    for (size_t i = 0; i < timeline->lanes.count; i++) {
+        const struct evs_lane *lane = &timeline->lanes.items[i];
+        evs_buffer_printf(out,
+                          "%s{\"type\":\"%s\",\"owner\":%u,\"depth\":%u,\"threads\":%" PRIu64
+                          ",\"first_thread\":%u,\"slices\":%" PRIu64 "}",
+                          i > 0 ? "," : "", types[lane->type], lane->owner, lane->depth,
+                          lane->threads, lane->first_thread, lane->slices);
+    }
+    evs_buffer_puts(out, "],\"groups\":[");
+    for (size_t i = 0; i < timeline->groups.all.count; i++) {
+        const struct evs_row_group *group = (const void *)timeline->groups.all.items[i];
+        bool has_lanes = group->row_count > 0 || group->overflow != 0;
+        evs_buffer_printf(out, "%s{\"threads\":%" PRIu64 ",\"name\":", i > 0 ? "," : "",
+                          group->threads);
+        evs_append_json_text(out, has_lanes ? group->labels.name : evs_bytes_of(""));
+        evs_buffer_puts(out, "}");
+    }
+    evs_buffer_puts(out, "],\"names\":[\"\"");
+    for (uint32_t name = 1; name <= timeline->names.count; name++) {
+        evs_buffer_puts(out, ",");
+        evs_append_json_text(out, evs_timeline_text(timeline, name));
+    }
+    evs_buffer_puts(out, "]");
+}
+
+static void write_marks(struct evs_buffer *out, const struct evs_timeline *timeline)
+{
+    struct evs_buffer text = {0};
+
+    evs_buffer_puts(out, ",\"markers\":[");
+    for (size_t i = 0; i < timeline->markers.count; i++)
+        evs_buffer_printf(out, "%s{\"time_ns\":%" PRIu64 ",\"name\":%u}", i > 0 ? "," : "",
+                          timeline->markers.items[i].time_ns, timeline->markers.items[i].name);
+    evs_buffer_puts(out, "],\"gaps\":[");
+    for (size_t i = 0; i < timeline->gaps.count; i++) {
+        const struct evs_timeline_gap *gap = &timeline->gaps.items[i];
+        text.size = 0;
+        evs_damage_describe(&gap->damage, &text);
+        evs_buffer_printf(out, "%s{\"from_ns\":%" PRIu64 ",\"until_ns\":%" PRIu64 ",\"text\":",
+                          i > 0 ? "," : "", gap->window.from_ns, gap->window.until_ns);
+        evs_append_json_text(out, evs_buffer_bytes(&text));
+        evs_buffer_puts(out, "}");
+    }
+    evs_buffer_printf(out, "],\"gap_count\":%" PRIu64, timeline->gap_count);
+    out->failed |= text.failed;
+    evs_buffer_free(&text);
+}
+
+static const char *truth(bool value)
+{
+    return value ? "true" : "false";
+}
+
+static void write_timeline(struct evs_buffer *out, const struct evs_report *report)
+{
+    const struct evs_timeline *timeline = &report->timeline;
+    const struct evs_clock *clock = &report->clock;
+    const char *separator = "";
+
+    evs_buffer_printf(out,
+                      "{\"from_ns\":%" PRIu64 ",\"until_ns\":%" PRIu64 ",\"root\":%zu"
+                      ",\"events\":%" PRIu64 ",\"spans_without_lane\":%" PRIu64
+                      ",\"has_scheduler\":%s,\"lacks_names\":%s,\"lacks_caps\":%s",
+                      clock->from_ns, clock->until_ns, report->tiles.all.count - 1,
+                      evs_log_facts(report->log)->tally.count, timeline->spans_without_lane,
+                      truth(timeline->has_scheduler), truth(timeline->lacks_names),
+                      truth(timeline->lacks_caps));
+    write_lanes(out, timeline);
+    write_marks(out, timeline);
+    evs_buffer_puts(out, ",\"part_starts_ns\":[");
+    for (const struct evs_clock_part *part = clock->parts.items;
+         part < clock->parts.items + clock->parts.count; part++) {
+        if (!part->has_events)
+            continue;
+        evs_buffer_printf(out, "%s%" PRIu64, separator, evs_clock_time(part, part->window.from_ns));
+        separator = ",";
+    }
+    evs_buffer_puts(out, "]}");
+}
+
+enum evs_status evs_report_add_manifest(struct evs_report *report, struct evs_error *error)
+{
+    struct evs_buffer *out = evs_report_add(report, "manifest");
+
+    if (!out)
+        return evs_out_of_memory(error);
+    evs_buffer_puts(out, "{\"version\":\"" EVS_VERSION_STRING "\",\"title\":");
+    evs_append_json_name(out, report->options.title);
+    evs_buffer_puts(out, ",\"documents\":{");
+    for (size_t i = 0; i < report->documents.count; i++) {
+        out->failed |= report->documents.items[i].json.failed;
+        evs_buffer_printf(out, "%s\"%s\":%s", i > 0 ? "," : "", report->documents.items[i].name,
+                          truth(!report->documents.items[i].is_excuse));
+    }
+    evs_buffer_puts(out, "},\"timeline\":");
+    if (report->log)
+        write_timeline(out, report);
+    else
+        evs_buffer_puts(out, "null");
+    evs_buffer_puts(out, "}");
+    return out->failed ? evs_out_of_memory(error) : EVS_OK;
+}
+
+enum evs_status evs_report_prepare(struct evs_report *report, struct evs_log *log,
+                                   struct evs_model *model, struct evs_error *error)
+{
+    const struct evs_report_options *options = &report->options;
+    enum evs_status status = evs_clock_set(&report->clock, log, options->window, error);
+
+    report->log = log;
+    if (status != EVS_OK)
+        return status;
+    model->window = options->window;
+    if (options->start_prefix)
+        model->start_prefix = evs_bytes_of(options->start_prefix);
+    if (options->stop_prefix)
+        model->stop_prefix = evs_bytes_of(options->stop_prefix);
+    if (evs_bytes_equal(model->start_prefix, model->stop_prefix))
+        return evs_fail(error, EVS_INVALID, EVS_NO_OFFSET, "--start and --stop must differ");
+    if (evs_log_facts(log)->tally.count > 0 && !report->clock.has_events)
+        return evs_fail(error, EVS_INVALID, EVS_NO_OFFSET,
+                        "the window lies outside the log; `evscope info` says what times it has");
+    report->timeline.clock = &report->clock;
+    report->timeline.name_budget_bytes = options->budget_bytes / NAME_SHARE;
+    evs_timeline_observe(&report->timeline, model);
+    return EVS_OK;
+}
+
+enum evs_status evs_report_index(struct evs_report *report, struct evs_log *log,
+                                 struct evs_error *error)
+{
+    struct evs_model model;
+
+    evs_model_init(&model);
+    report->timeline.add = evs_tiles_add;
+    report->timeline.sink = &report->tiles;
+    enum evs_status status = evs_report_prepare(report, log, &model, error);
+    if (status == EVS_OK)
+        status = evs_tiles_begin(&report->tiles, report->clock.from_ns, error);
+    if (status == EVS_OK)
+        status = evs_add_model_tabs(report, &model, error);
+    if (status == EVS_OK)
+        status = evs_timeline_finish(&report->timeline, error);
+    if (status == EVS_OK)
+        status = evs_tiles_finish(&report->tiles, report->clock.until_ns, error);
+    evs_model_free(&model);
+    return status == EVS_OK ? evs_add_process_tab(report, error) : status;
+}
+
+void evs_report_free(struct evs_report *report)
+{
+    for (size_t i = 0; i < report->documents.count; i++)
+        evs_buffer_free(&report->documents.items[i].json);
+    free(report->documents.items);
+    free(report->clock.parts.items);
+    evs_timeline_free(&report->timeline);
+    evs_tiles_free(&report->tiles);
+}

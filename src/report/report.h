@@ -1,0 +1,49 @@
+/*
+ * All that the viewer shows of one input. The page and the server hand out the same documents:
+ * "manifest" and the tabs, which are JSON; "tile/N" (tiles.h); and pages of events (events.h).
+ */
+#ifndef EVS_REPORT_REPORT_H
+#define EVS_REPORT_REPORT_H
+
+#include "report/tiles.h"
+#include "report/timeline.h"
+
+struct evs_report_options {
+    const char *title;
+    struct evs_window window;
+    const char *start_prefix, *stop_prefix; /* of spans; NULL for the usual ones */
+    bool with_environment;
+    size_t budget_bytes; /* of the page, which bounds names and tables */
+};
+
+struct evs_document {
+    const char *name; /* static */
+    struct evs_buffer json;
+    bool is_excuse; /* it only says why there is nothing */
+};
+
+/* Zero it and set `options`. It is large, and must stay where it is. */
+struct evs_report {
+    struct evs_report_options options;
+    struct evs_log *log; /* borrowed; NULL for a profile in text, which has no timeline */
+    struct evs_clock clock;
+    struct evs_timeline timeline;
+    struct evs_tiles tiles;
+    EVS_ARRAY(struct evs_document) documents;
+};
+
+/* Makes the tiles, and the tabs that are no profile. */
+enum evs_status evs_report_index(struct evs_report *report, struct evs_log *log,
+                                 struct evs_error *error);
+void evs_report_free(struct evs_report *report);
+
+/* For what draws the slices itself: sets the clock, and the model and timeline up to be run. */
+enum evs_status evs_report_prepare(struct evs_report *report, struct evs_log *log,
+                                   struct evs_model *model, struct evs_error *error);
+
+/* The buffer of a new document; NULL when out of memory. */
+struct evs_buffer *evs_report_add(struct evs_report *report, const char *name);
+/* Comes after all other documents. Fails if any of them did. */
+enum evs_status evs_report_add_manifest(struct evs_report *report, struct evs_error *error);
+
+#endif

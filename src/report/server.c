@@ -1,0 +1,194 @@
+#include "report/server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io/fd.h"
+#include "io/log_private.h"
+#include "report/events.h"
+
+/* Requests are answered in turn, so a search must be short enough not to hold up a zoom. */
+#define MOST_EXAMINED 400000
+#define MOST_LINES 10000
+
+static bool read_number(const char *text, uint64_t *number)
+{
+    size_t digits = text ? strspn(text, "0123456789") : 0;
+
+    if (digits == 0 || digits > 19 || text[digits] != '\0')
+        return false;
+    *number = strtoull(text, NULL, 10);
+    return true;
+}
+
+static enum evs_status take_first(void *body, struct evs_bytes page, struct evs_window window,
+                                  struct evs_error *error)
+{
+    (void)window;
+    (void)error;
+    evs_buffer_append(body, page.data, page.size);
+    return EVS_END;
+}
+
+static enum evs_status send_events(const struct evs_report *report,
+                                   const struct evs_http_request *request, struct evs_buffer *body,
+                                   struct evs_error *error)
+{
+    const char *match = evs_http_argument(request, "match");
+    struct evs_event_request wanted = {.messages_only = evs_http_argument(request, "messages"),
+                                       .with_environment = report->options.with_environment,
+                                       .match = evs_bytes_of(match ? match : ""),
+                                       .most_examined = MOST_EXAMINED};
+    uint64_t lines;
+
+    if (!read_number(evs_http_argument(request, "from"), &wanted.window.from_ns) ||
+        !read_number(evs_http_argument(request, "until"), &wanted.window.until_ns) ||
+        !read_number(evs_http_argument(request, "limit"), &lines) || lines == 0)
+        return evs_fail(error, EVS_INVALID, EVS_NO_OFFSET, "from, until and limit must be numbers");
+    wanted.most_lines = evs_min(lines, MOST_LINES);
+    if (wanted.match.size > 0 && !wanted.messages_only)
+        wanted.most_examined /= 2; /* each must be put into words */
+    return evs_page_events(report->log, &report->clock, &wanted, take_first, body, error);
+}
+
+/* EVS_END if there is no such thing. */
+static enum evs_status send_data(const struct evs_report *report, const char *name,
+                                 const struct evs_http_request *request,
+                                 struct evs_http_response *response, struct evs_error *error)
+{
+    uint64_t index;
+
+    for (size_t i = 0; i < report->documents.count; i++) {
+        const struct evs_document *document = &report->documents.items[i];
+        if (strcmp(name, document->name) == 0) {
+            response->content_type = "application/json";
+            evs_buffer_append(&response->body, document->json.data, document->json.size);
+            return EVS_OK;
+        }
+    }
+    if (report->log && strcmp(name, "events") == 0)
+        return send_events(report, request, &response->body, error);
+    if (strncmp(name, "tile/", 5) != 0 || !read_number(name + 5, &index) ||
+        index >= report->tiles.all.count)
+        return EVS_END;
+    response->content_type = "application/octet-stream";
+    return evs_tiles_read(&report->tiles, index, &response->body, error);
+}
+
+/* In a time that does not tell how much of the token was right. */
+static bool has_prefix(const char *path, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    unsigned differs = 0;
+
+    if (strnlen(path, size) < size)
+        return false;
+    for (size_t i = 0; i < size; i++)
+        differs |= (unsigned char)(path[i] ^ prefix[i]);
+    return differs == 0;
+}
+
+static void handle(void *context, const struct evs_http_request *request,
+                   struct evs_http_response *response)
+{
+    struct evs_view_server *server = context;
+    const struct evs_report *report = server->report;
+    struct evs_error error;
+
+    if (!has_prefix(request->path, server->prefix)) {
+        response->status = 403;
+        evs_buffer_puts(&response->body, "Open the whole address that `evscope view` printed.\n");
+        return;
+    }
+    const char *name = request->path + strlen(server->prefix);
+    response->status = 200;
+    if (name[0] == '\0') {
+        response->content_type = "text/html; charset=utf-8";
+        evs_buffer_append(&response->body, server->viewer.data, server->viewer.size);
+    } else if (strcmp(name, "progress") == 0) {
+        response->content_type = "application/json";
+        evs_buffer_printf(&response->body,
+                          "{\"ready\":%s,\"activity\":\"%s\",\"done\":%" PRIu64
+                          ",\"total\":%" PRIu64 "}",
+                          report ? "true" : "false", server->activity, server->done, server->total);
+    } else if (!report) {
+        response->status = 503;
+    } else {
+        enum evs_status status = send_data(report, name, request, response, &error);
+        if (status == EVS_END) {
+            response->status = 404;
+        } else if (status != EVS_OK) {
+            *response =
+                (struct evs_http_response){status == EVS_INVALID ? 400 : 500, NULL, response->body};
+            evs_buffer_printf(&response->body, "%s\n", error.message);
+        }
+    }
+}
+
+static enum evs_status make_prefix(char *prefix, struct evs_error *error)
+{
+    uint8_t token[EVS_TOKEN_BYTES];
+    size_t got = 0;
+    int fd = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
+    int errnum = fd < 0 ? errno : evs_read_some(fd, token, sizeof token, &got);
+
+    if (fd >= 0)
+        close(fd);
+    if (errnum != 0 || got < sizeof token)
+        return evs_fail_system(error, errnum ? errnum : EIO, "cannot read /dev/urandom");
+    for (size_t i = 0; i < sizeof token; i++)
+        snprintf(prefix + 1 + 2 * i, 4, "%02x/", token[i]);
+    prefix[0] = '/';
+    return EVS_OK;
+}
+
+enum evs_status evs_view_start(struct evs_view_server *server, struct evs_bytes viewer,
+                               uint16_t port, struct evs_error *error)
+{
+    struct evs_http_options options = {.port = port, .handle = handle, .context = server};
+    enum evs_status status = make_prefix(server->prefix, error);
+
+    server->viewer = viewer;
+    server->activity = "opening";
+    if (status == EVS_OK)
+        status = evs_http_start(&options, &server->http, error);
+    if (status == EVS_OK)
+        snprintf(server->address, sizeof server->address, "http://127.0.0.1:%u%s",
+                 evs_http_port(server->http), server->prefix);
+    return status;
+}
+
+static void take_progress(void *context, const char *activity, uint64_t done, uint64_t total)
+{
+    struct evs_view_server *server = context;
+
+    if (server->report)
+        return;
+    server->activity = activity;
+    server->done = done;
+    server->total = total;
+    if (server->followed.progress)
+        server->followed.progress(server->followed.progress_context, activity, done, total);
+}
+
+void evs_view_follow(struct evs_view_server *server, struct evs_log *log)
+{
+    server->followed = log->options;
+    log->options.progress = take_progress;
+    log->options.progress_context = server;
+}
+
+void evs_view_publish(struct evs_view_server *server, const struct evs_report *report)
+{
+    server->report = report;
+}
+
+void evs_view_stop(struct evs_view_server *server)
+{
+    evs_http_stop(server->http);
+    server->http = NULL;
+}

@@ -1,0 +1,224 @@
+#include "report/tabs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/gc.h"
+#include "analysis/heap_report.h"
+#include "analysis/inventory.h"
+#include "analysis/span_stats.h"
+#include "analysis/spark_stats.h"
+#include "analysis/stats.h"
+#include "analysis/thread_stats.h"
+#include "analysis/ticky_report.h"
+#include "analysis/time_report.h"
+#include "output/summary.h"
+#include "report/results.h"
+
+#define BUDGET_BYTES_PER_ROW 500 /* of a profile; a row takes about a third of this */
+#define RANKED_ROWS 100
+#define CHART_BANDS 15
+#define CHART_POINTS 1000
+
+static size_t most_rows(const struct evs_report *report)
+{
+    return report->options.budget_bytes / BUDGET_BYTES_PER_ROW;
+}
+
+enum evs_status evs_excuse_tab(struct evs_report *report, const char *name, enum evs_status status,
+                               struct evs_error *error)
+{
+    if (status != EVS_INVALID)
+        return status;
+    struct evs_buffer *out = evs_report_add(report, name);
+    if (!out)
+        return evs_out_of_memory(error);
+    report->documents.items[report->documents.count - 1].is_excuse = true;
+    evs_buffer_puts(out, "{\"missing\":");
+    evs_append_json_name(out, error->message);
+    evs_buffer_puts(out, "}");
+    return EVS_OK;
+}
+
+/* `status` is that of making the result, which this frees. */
+static enum evs_status add_tab(struct evs_report *report, const char *name, enum evs_status status,
+                               struct evs_result *result, struct evs_error *error)
+{
+    struct evs_buffer *out = status == EVS_OK ? evs_report_add(report, name) : NULL;
+
+    if (out) {
+        evs_buffer_puts(out, "{\"sections\":");
+        evs_write_sections(out, result, most_rows(report));
+        evs_buffer_puts(out, "}");
+    } else if (status == EVS_OK) {
+        status = evs_out_of_memory(error);
+    }
+    evs_result_free(result);
+    *result = (struct evs_result){0};
+    return evs_excuse_tab(report, name, status, error);
+}
+
+static enum evs_status report_summary(struct evs_summary *summary, struct evs_result *result,
+                                      struct evs_error *error)
+{
+    enum evs_status status = evs_summary_finish(summary, error);
+
+    if (status == EVS_OK)
+        evs_summary_result(summary, result);
+    return status;
+}
+
+static enum evs_status report_gc(const struct evs_gc *gc, struct evs_result *result,
+                                 struct evs_error *error)
+{
+    if (!gc->has_gc_events)
+        return evs_fail(error, EVS_INVALID, EVS_NO_OFFSET, "%s",
+                        evs_stats_caveat_text(EVS_STATS_NO_GC_EVENTS));
+    evs_gc_result(gc, result);
+    return EVS_OK;
+}
+
+enum evs_status evs_add_model_tabs(struct evs_report *report, struct evs_model *model,
+                                   struct evs_error *error)
+{
+    const struct evs_scope scope = {.top = RANKED_ROWS};
+    struct evs_result result = {0};
+    struct evs_summary summary;
+    struct evs_thread_stats threads;
+    struct evs_span_stats spans;
+
+    evs_summary_observe(&summary, model);
+    evs_thread_stats_observe(&threads, model, &scope);
+    evs_span_stats_observe(&spans, model, &scope);
+    enum evs_status status = evs_model_run(model, report->log, error);
+    if (status == EVS_OK)
+        status =
+            add_tab(report, "overview", report_summary(&summary, &result, error), &result, error);
+    if (status == EVS_OK)
+        status = add_tab(report, "gc", report_gc(&summary.gc, &result, error), &result, error);
+    if (status == EVS_OK)
+        status = add_tab(report, "threads", evs_thread_stats_report(&threads, &result, error),
+                         &result, error);
+    if (status == EVS_OK)
+        status =
+            add_tab(report, "spans", evs_span_stats_report(&spans, &result, error), &result, error);
+    if (status == EVS_OK)
+        status = add_tab(report, "sparks", evs_spark_stats_report(&summary.sparks, &result, error),
+                         &result, error);
+    evs_summary_free(&summary);
+    evs_thread_stats_free(&threads);
+    evs_span_stats_free(&spans);
+    return status;
+}
+
+static enum evs_status add_environment(void *table, const struct evs_batch *batch,
+                                       struct evs_error *error)
+{
+    (void)error;
+    for (size_t i = 0; i < batch->count; i++) {
+        struct evs_bytes all = evs_as_program_env(&batch->events[i]).environment, one;
+        while (evs_texts_next(&all, &one))
+            EVS_ADD_ROW(table, evs_text(one));
+    }
+    return EVS_END;
+}
+
+enum evs_status evs_add_process_tab(struct evs_report *report, struct evs_error *error)
+{
+    static const struct evs_column columns[] = {{"variable", "Variable", EVS_UNIT_NONE, 0}};
+    struct evs_inventory inventory = {0};
+    struct evs_result result = {0};
+    struct evs_query query = {.order = EVS_FILE_ORDER};
+    enum evs_status status = evs_inventory_run(&inventory, report->log, error);
+    bool has_environment = inventory.known[EVS_PROGRAM_ENV].events > 0;
+
+    if (status == EVS_OK)
+        evs_inventory_result(&inventory, evs_log_facts(report->log), 0, &result);
+    evs_types_add(&query.types, EVS_PROGRAM_ENV);
+    if (status == EVS_OK && has_environment && report->options.with_environment)
+        status = evs_log_fold(report->log, &query, add_environment,
+                              EVS_ADD_TABLE(&result, "environment", "Environment", columns), error);
+    else if (has_environment)
+        evs_add_note(&result, "The log has the program's environment, which is left out here; "
+                              "--environment keeps it.");
+    evs_inventory_free(&inventory);
+    return add_tab(report, "process", status, &result, error);
+}
+
+static void write_chart(struct evs_buffer *out, const struct evs_heap_profile *profile,
+                        struct evs_band *const *sorted, const double *series, size_t rows,
+                        size_t width)
+{
+    size_t count = profile->censuses.count;
+
+    evs_buffer_puts(out, "{\"times_ns\":[");
+    for (size_t i = 0; i < width; i++)
+        evs_buffer_printf(out, "%s%" PRIu64, i > 0 ? "," : "",
+                          profile->censuses.items[(i * count + width - 1) / width].time_ns);
+    evs_buffer_printf(out, "],\"censuses\":%zu,\"bands\":[", count);
+    for (size_t row = 0; row < rows; row++) {
+        evs_buffer_puts(out, row > 0 ? ",{\"name\":" : "{\"name\":");
+        evs_append_json_name(out, row < CHART_BANDS ? sorted[row]->name : NULL);
+        evs_buffer_puts(out, ",\"location\":");
+        evs_append_json_name(out, row < CHART_BANDS ? sorted[row]->location : NULL);
+        evs_append_series(out, evs_series(series + row * width, width));
+        evs_buffer_puts(out, "}");
+    }
+    evs_buffer_puts(out, "]}");
+}
+
+/* The bands with the largest areas, and one with no name for all the rest. */
+static enum evs_status add_heap_chart(struct evs_report *report,
+                                      const struct evs_heap_profile *profile,
+                                      struct evs_error *error)
+{
+    struct evs_arena arena = {0};
+    size_t count = profile->bands.count, row_count = evs_min(count, CHART_BANDS + 1);
+    size_t width = evs_min(profile->censuses.count, CHART_POINTS);
+    struct evs_band **sorted = evs_arena_copy(&arena, profile->bands.items, count * sizeof(void *));
+    uint32_t *rows = evs_arena_alloc(&arena, count * sizeof *rows);
+    double *series = evs_arena_alloc(&arena, row_count * width * sizeof *series);
+    struct evs_buffer *out = evs_report_add(report, "heap-chart");
+    enum evs_status status = sorted && rows && series && out ? EVS_OK : evs_out_of_memory(error);
+
+    if (status == EVS_OK) {
+        evs_sort_bands(sorted, count, EVS_BY_AREA);
+        for (size_t i = 0; i < count; i++)
+            rows[sorted[i]->index] = (uint32_t)evs_min(i, CHART_BANDS);
+        status = evs_heap_series(profile, rows, row_count, width, series, error);
+    }
+    if (status == EVS_OK)
+        write_chart(out, profile, sorted, series, row_count, width);
+    evs_arena_free(&arena);
+    return status;
+}
+
+enum evs_status evs_add_heap_tab(struct evs_report *report, const struct evs_heap_profile *profile,
+                                 struct evs_error *error)
+{
+    struct evs_heap_view view = {.top = most_rows(report)};
+    struct evs_result result = {0};
+    enum evs_status status = evs_report_heap(profile, &view, &result, error);
+
+    status = add_tab(report, "heap", status, &result, error);
+    return status == EVS_OK ? add_heap_chart(report, profile, error) : status;
+}
+
+enum evs_status evs_add_time_tab(struct evs_report *report, const struct evs_time_profile *profile,
+                                 struct evs_error *error)
+{
+    struct evs_time_view view = {.top = most_rows(report) / 2};
+    struct evs_result result = {0};
+
+    return add_tab(report, "time", evs_report_time(profile, &view, &result, error), &result, error);
+}
+
+enum evs_status evs_add_ticky_tab(struct evs_report *report,
+                                  const struct evs_ticky_profile *profile, struct evs_error *error)
+{
+    struct evs_ticky_view view = {.top = most_rows(report) / 2};
+    struct evs_result result = {0};
+
+    return add_tab(report, "ticky", evs_report_ticky(profile, &view, &result, error), &result,
+                   error);
+}

@@ -1,0 +1,32 @@
+/*
+ * The documents of the viewer's tabs. Each holds the result that a command prints, as "sections";
+ * or, as "missing", why the log has none and what would record it.
+ */
+#ifndef EVS_REPORT_TABS_H
+#define EVS_REPORT_TABS_H
+
+#include "analysis/heap.h"
+#include "analysis/result.h"
+#include "analysis/ticky.h"
+#include "analysis/time_profile.h"
+#include "report/report.h"
+
+/* Runs the model, which the timeline observes already, for every tab that follows it. */
+enum evs_status evs_add_model_tabs(struct evs_report *report, struct evs_model *model,
+                                   struct evs_error *error);
+
+enum evs_status evs_add_process_tab(struct evs_report *report, struct evs_error *error);
+
+/* The profiles must be finished; the heap's must have kept its values. */
+enum evs_status evs_add_heap_tab(struct evs_report *report, const struct evs_heap_profile *profile,
+                                 struct evs_error *error);
+enum evs_status evs_add_time_tab(struct evs_report *report, const struct evs_time_profile *profile,
+                                 struct evs_error *error);
+enum evs_status evs_add_ticky_tab(struct evs_report *report,
+                                  const struct evs_ticky_profile *profile, struct evs_error *error);
+
+/* Takes EVS_INVALID, which analyses give when they have no answer, as the tab's text. */
+enum evs_status evs_excuse_tab(struct evs_report *report, const char *name, enum evs_status status,
+                               struct evs_error *error);
+
+#endif

@@ -1,0 +1,183 @@
+"""`report` and `view` from outside. viewer/tests has what needs a browser."""
+
+import base64
+import gzip
+import http.client
+import json
+import os
+import re
+import struct
+import subprocess
+import time
+import xml.etree.ElementTree as xml
+from urllib.parse import urlsplit
+
+from harness import BUILD, END, EVSCOPE, NO_CAP, Case
+from harness import block, event, header_of, recorded, variable
+
+SVG = "{http://www.w3.org/2000/svg}"
+CREATE, RUN, STOP, PROGRAM_ENV, LABEL, MARKER = 0, 1, 2, 31, 44, 58
+
+
+def documents(page):
+    found = re.findall(rb'<script type="application/gzip" id="(.*?)">(.*?)</script>', page)
+    return {name.decode(): gzip.decompress(base64.b64decode(text)) for name, text in found}
+
+
+def detail(page):
+    return json.loads(re.search(rb'id="detail">(.*?)</script>', page)[1])
+
+
+def events_of(pages):
+    """Times and texts."""
+    for page in pages:
+        now = 0
+        for line in page.decode().split("\n")[1:-1]:
+            delay, _cap, _flag, text = line.split("\t")
+            now += int(delay)
+            yield now, text
+
+
+def events_in(page):
+    return list(events_of(text for name, text in documents(page).items() if "events/" in name))
+
+
+class Report(Case):
+    def page(self, log, *options):
+        return self.evscope("report", log, "-o", "-", *options).stdout
+
+    def made_up(self, *events, cap=0):
+        return self.file(header_of("spans") + block(cap, *events) + END)
+
+    def test_a_small_log_keeps_every_event(self):
+        log = recorded("ghc96-sparks.eventlog")
+        shown = self.output("show", log).decode().split("Events:\n")[1].strip().split("\n")
+        expected = [re.fullmatch(r"(\d+): (?:cap \d+: )?(.*)", line).groups() for line in shown]
+        page = self.output("report", log, "-o", "-")
+        self.assertEqual(events_in(page), [(int(at), text) for at, text in expected])
+        self.assertEqual(detail(page)["resolution_ns"], 0)
+
+    def test_a_window_keeps_its_events_only(self):
+        page = self.page(recorded("spans.eventlog"), "--from", "wave 3", "--until", "wave 4")
+        texts = [text for _, text in events_in(page)]
+        self.assertEqual(sum(text.startswith("START") for text in texts), 300)
+
+    def test_a_large_log_keeps_within_the_size_and_says_so(self):
+        log = self.folder / "synthetic.eventlog"
+        self.run_program(BUILD / "synthetic_log", 12, 1, "+RTS", "-l", f"-ol{log}")
+        done = self.evscope("report", "--strict", log, "--max-size", 1, "-o", "-")
+        self.assertLessEqual(len(done.stdout), 1_000_000)
+        self.assertGreater(detail(done.stdout)["resolution_ns"], 0)
+        self.assertIn(b"a resolution of", done.stderr)
+
+    def test_the_environment_is_left_out_unless_asked_for(self):
+        log = self.made_up(variable(PROGRAM_ENV, 5, bytes(4) + b"KEY=sesame\0"), cap=NO_CAP)
+        for options, count in ((), 0), (("--environment",), 2):
+            page = self.page(log, *options)
+            self.assertEqual(b"".join([page, *documents(page).values()]).count(b"sesame"), count)
+
+    def test_the_page_names_no_folder_and_keeps_its_licences(self):
+        page = self.page(recorded("fork.eventlog"))
+        self.assertNotIn(b"recorded/logs", b"".join([page, *documents(page).values()]))
+        for notice in b"Leon Sorokin", b"Mike Bostock", b"Apache License":
+            self.assertIn(notice, page)
+
+    def test_threads_share_rows(self):
+        events = []
+        for thread in range(1, 3001):
+            at = 100 * thread
+            events += [
+                event(CREATE, at, "I", thread),
+                variable(LABEL, at + 1, struct.pack(">I", thread) + b"job-%d" % thread),
+                event(RUN, at + 2, "I", thread),
+                event(STOP, at + 50, "IHI", thread, 5, 0),
+            ]
+        timeline = json.loads(documents(self.page(self.made_up(*events)))["manifest"])["timeline"]
+        rows = [lane for lane in timeline["lanes"] if lane["type"] in ("row", "overflow")]
+        self.assertLess(len(rows), 10)
+        self.assertEqual(sum(row["threads"] for row in rows), 3000)
+        self.assertEqual({timeline["groups"][row["owner"]]["name"] for row in rows}, {"job-#"})
+
+    def test_svg_is_well_formed_whatever_the_text(self):
+        markers = [b'<a>&"]]>', b"\x1b\xff\xef\xbf\xbf", "λ".encode()]
+        log = self.made_up(
+            *(variable(MARKER, 1000 * i, text) for i, text in enumerate(markers * 2))
+        )
+        self.output("report", log, "-o", self.folder / "out.svg")
+        texts = [each.text for each in xml.parse(self.folder / "out.svg").iter(SVG + "text")]
+        self.assertLessEqual({'<a>&"]]>', "λ", "1 µs"}, set(texts))
+
+    def test_svg_of_a_window_has_its_longest_pause(self):
+        options = "--svg", "--from", "0.5s", "--until", "1s"
+        picture = xml.fromstring(self.page(recorded("long-pauses.eventlog"), *options))
+        texts = " ".join(each.text for each in picture.iter(SVG + "text"))
+        self.assertRegex(texts, "Capability 0 .* 0 to 18[89] ms")  # 188.5 ms by +RTS -S
+        self.assertNotIn("1.1 s", texts)
+
+    def test_refusals(self):
+        log = recorded("fork.eventlog")
+        for words, message in [
+            ((log,), b"-o FILE"),
+            ((log, "-o", log), b"input"),
+            ((log, "-o", "-", "--from", "1h"), b"outside the log"),
+            ((log, "-o", "-", "--max-size", "0"), b"--max-size"),
+            ((recorded("heap-hT.hp"), "-o", "-", "--svg"), b"only an eventlog"),
+        ]:
+            self.assertIn(message, self.evscope("report", *words, code=2).stderr)
+
+
+class View(Case):
+    def serve(self, *options, **environment):
+        server = subprocess.Popen(
+            [EVSCOPE, "view", recorded("ghc96-sparks.eventlog"), *options],
+            stdout=subprocess.PIPE,
+            env={**os.environ, **environment},
+        )
+        self.addCleanup(lambda: self.assertEqual(server.wait(), 0))
+        self.addCleanup(server.stdout.close)
+        self.addCleanup(server.terminate)
+        self.address = urlsplit(server.stdout.readline().decode().strip())
+        while not json.loads(self.get("progress")[1])["ready"]:
+            time.sleep(0.02)
+
+    def get(self, name, prefix=None, method="GET", **headers):
+        connection = http.client.HTTPConnection(self.address.netloc, timeout=60)
+        connection.request(method, (prefix or self.address.path) + name, headers=headers)
+        answer = connection.getresponse()
+        result = answer.status, answer.read()
+        connection.close()
+        return result
+
+    def test_it_wants_its_token_and_a_loopback_host(self):
+        self.serve("--no-browser")
+        self.assertRegex(self.address.geturl(), r"^http://127\.0\.0\.1:\d+/[0-9a-f]{32}/$")
+        self.assertEqual(self.get("", Host="localhost:1")[0], 200)
+        for prefix in "/", "/" + "0" * 32 + "/", self.address.path[:-2]:
+            self.assertEqual(self.get("manifest", prefix)[0], 403)
+        for host in "other.test", "localhost.other.test", "127.0.0.1.other.test":
+            self.assertEqual(self.get("manifest", Host=host)[0], 403)
+        self.assertEqual(self.get("manifest", method="POST")[0], 405)
+        for name in "tile/99999", "tile/-1", "tile/", "nothing":
+            self.assertEqual(self.get(name)[0], 404)
+        self.assertEqual(self.get("events?from=x")[0], 400)
+        taken = "view", recorded("fork.eventlog"), "--no-browser", "--port", self.address.port
+        self.assertIn(b"cannot listen", self.evscope(*taken, code=2).stderr)
+
+    def test_it_opens_the_browser_and_serves_what_the_file_holds(self):
+        browser = self.file(b'#!/bin/sh\necho "$1" > "$0.new"; mv "$0.new" "$0.out"', "browser")
+        browser.chmod(0o755)
+        self.serve(BROWSER=str(browser))
+        page = self.output("report", recorded("ghc96-sparks.eventlog"), "-o", "-")
+        for name, content in documents(page).items():
+            if "events/" not in name:
+                self.assertEqual(self.get(name), (200, content))
+
+        pages, end = [b"-1\n"], 10**12
+        while (reached := int(pages[-1].split(b"\n")[0])) < end:
+            pages.append(self.get(f"events?from={reached + 1}&until={end}&limit=500")[1])
+        self.assertGreater(len(pages), 3)
+        self.assertEqual(list(events_of(pages)), events_in(page))
+        for _ in range(500):
+            if not (self.folder / "browser.out").exists():
+                time.sleep(0.02)
+        self.assertEqual((self.folder / "browser.out").read_text().strip(), self.address.geturl())

@@ -1,0 +1,37 @@
+# Run by cmake/viewer.cmake, at build time: writes ${binary}/page.c.
+
+function(go_without why)
+  message(WARNING "Building without the viewer, since ${why}.")
+  file(REMOVE ${binary}/built)
+  file(CONFIGURE OUTPUT ${binary}/page.c CONTENT "#include <stddef.h>
+const unsigned char viewer_page_data[1] = {0};
+const size_t viewer_page_size = 0;
+")
+endfunction()
+
+file(MAKE_DIRECTORY ${binary})
+find_program(node node)
+find_program(npm npm)
+if(NOT node OR NOT npm)
+  go_without("it needs Node 18 or later, and npm")
+  return()
+endif()
+
+file(SHA256 ${source}/package-lock.json lock)
+if(NOT EXISTS ${binary}/node_modules/.${lock})
+  file(COPY ${source}/package.json ${source}/package-lock.json ${source}/.npmrc DESTINATION ${binary})
+  execute_process(COMMAND ${npm} ci --omit=dev --ignore-scripts --prefer-offline --fetch-retries=1
+                          --loglevel=error
+                  WORKING_DIRECTORY ${binary} RESULT_VARIABLE failed OUTPUT_QUIET)
+  if(failed)
+    go_without("npm could not fetch its packages")
+    return()
+  endif()
+  file(TOUCH ${binary}/node_modules/.${lock})
+endif()
+
+execute_process(COMMAND ${node} ${source}/build.mjs ${binary} RESULT_VARIABLE failed)
+if(failed)
+  message(FATAL_ERROR "The viewer does not build.")
+endif()
+file(TOUCH ${binary}/built)

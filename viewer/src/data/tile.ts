@@ -1,0 +1,129 @@
+// One tile, as src/report/tiles.c writes it.
+import type { Range } from "./manifest";
+
+export const KINDS = 8;
+
+/** The slices of one lane and kind in a tile and all below it, summed. */
+export interface Channel {
+  count: number;
+  total: number;
+  longest: number;
+  amount: number;
+  firstBin: number;
+  /** Times `scale`, each is a bin's nanoseconds covered, greatest level, or amount. */
+  bins: Uint8Array | Uint16Array;
+  scale: number;
+}
+
+/** The slices of one lane, in the order that they ended. */
+export interface Slices {
+  from: Float64Array;
+  until: Float64Array;
+  value: Float64Array;
+  name: Uint32Array;
+  kind: Uint8Array;
+  detail: Uint8Array;
+}
+
+export interface Child extends Range {
+  id: number;
+  level: number;
+}
+
+class Reader {
+  at = 0;
+  constructor(private data: Uint8Array) {}
+
+  byte(): number {
+    return this.data[this.at++];
+  }
+
+  number(): number {
+    for (let value = 0, scale = 1; ; scale *= 128) {
+      const byte = this.data[this.at++];
+      value += (byte & 127) * scale;
+      if (!(byte >= 128)) return value;
+    }
+  }
+
+  bytes(size: number): Uint8Array {
+    return this.data.subarray(this.at, (this.at += size));
+  }
+}
+
+function readChannel(reader: Reader): Channel {
+  const [count, total, longest, amount, bits, firstBin, size, width] = Array.from(
+    { length: 8 },
+    () => reader.number(),
+  );
+  const largest = new Float32Array(Uint32Array.of(bits).buffer)[0];
+  const raw = reader.bytes(size * width);
+  const bins =
+    width === 1 ? raw : new Uint16Array(size).map((_, i) => raw[2 * i] * 256 + raw[2 * i + 1]);
+  return { count, total, longest, amount, firstBin, bins, scale: largest / (256 ** width - 1) };
+}
+
+const [HAS_GAP, STEPS_BACK, HAS_VALUE, HAS_NAME, HAS_DETAIL] = [8, 16, 32, 64, 128];
+
+function readSlices(reader: Reader, count: number): Slices {
+  const slices = {
+    from: new Float64Array(count),
+    until: new Float64Array(count),
+    value: new Float64Array(count),
+    name: new Uint32Array(count),
+    kind: new Uint8Array(count),
+    detail: new Uint8Array(count),
+  };
+  for (let i = 0, time = 0, value = 0, name = 0, detail = 0; i < count; i++) {
+    const flags = reader.byte();
+    const length = reader.number();
+    if (flags & HAS_GAP) time += reader.number();
+    if (flags & STEPS_BACK) time -= reader.number();
+    if (flags & HAS_VALUE) value = reader.number();
+    if (flags & HAS_NAME) name = reader.number();
+    if (flags & HAS_DETAIL) detail = reader.byte();
+    slices.from[i] = time;
+    slices.until[i] = time += length;
+    slices.value[i] = value;
+    slices.name[i] = name;
+    slices.kind[i] = flags % KINDS;
+    slices.detail[i] = detail;
+  }
+  return slices;
+}
+
+export class Tile implements Range {
+  readonly from: number;
+  readonly until: number;
+  readonly binWidth: number;
+  readonly children: Child[] = [];
+  /** By lane * KINDS + kind. A leaf has none. */
+  readonly channels = new Map<number, Channel>();
+  private readonly streams = new Map<number, Slices | (() => Slices)>();
+
+  constructor(bytes: ArrayBuffer) {
+    const reader = new Reader(new Uint8Array(bytes));
+    const next = () => reader.number();
+    this.from = next();
+    this.until = next();
+    this.binWidth = 2 ** next();
+    for (let id; (id = next()); )
+      this.children.push({ id: id - 1, from: next(), until: next(), level: next() });
+    for (let key; (key = next()); ) this.channels.set(key - 1, readChannel(reader));
+    for (let lane; (lane = next()); ) {
+      const [count, stream] = [next(), reader.bytes(next())];
+      this.streams.set(lane - 1, () => readSlices(new Reader(stream), count));
+    }
+  }
+
+  binStart(bin: number): number {
+    return (Math.floor(this.from / this.binWidth) + bin) * this.binWidth;
+  }
+
+  /** Its own, not its children's. They are decoded when first wanted. */
+  slices(lane: number): Slices | undefined {
+    let stream = this.streams.get(lane);
+    if (typeof stream === "function") this.streams.set(lane, (stream = stream()));
+    return stream;
+  }
+}

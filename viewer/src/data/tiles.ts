@@ -1,0 +1,105 @@
+// Finds the tiles that make up a stretch of time, and loads them.
+import type { Range } from "./manifest";
+import type { Source } from "./source";
+import { type Child, Tile } from "./tile";
+
+/** The part of a tile that lies between `from` and `until`. Pieces count nothing twice. */
+export interface Piece extends Range {
+  tile: Tile;
+  /** "sums" are as good as was asked; "coarse" sums stand in for children that are not there. */
+  use: "slices" | "sums" | "coarse";
+}
+
+export interface Cover {
+  pieces: Piece[];
+  /** Settles when more tiles are there; null if none is on its way. */
+  loading: Promise<unknown> | null;
+}
+
+const MOST_TILES = 160;
+const MOST_PIXELS_PER_BIN = 1.5;
+
+export class Tiles {
+  private readonly loaded = new Map<number, Tile>();
+  private readonly requests = new Map<number, Promise<void>>();
+
+  constructor(
+    private readonly source: Source,
+    private readonly root: Tile,
+  ) {}
+
+  static async open(source: Source, root: number): Promise<Tiles> {
+    return new Tiles(source, new Tile(await source.bytes(`tile/${root}`)));
+  }
+
+  /** What there is now to draw `range` with, at this many nanoseconds to a pixel. */
+  toDraw(range: Range, pixel: number): Cover {
+    return this.cover(range, (tile) => {
+      const isWide = tile.until - tile.from > (range.until - range.from) / 3;
+      const hasLeaves = tile.children[0].level === 0;
+      return tile.binWidth <= pixel * MOST_PIXELS_PER_BIN && !(isWide && hasLeaves);
+    });
+  }
+
+  /** The whole run, from the root alone. */
+  outline(): Piece[] {
+    return [{ tile: this.root, use: "sums", from: -Infinity, until: Infinity }];
+  }
+
+  /** Whole tiles within `range`, whose totals are exact, and slices at its edges. */
+  async toMeasure(range: Range): Promise<Piece[]> {
+    for (;;) {
+      const cover = this.cover(
+        range,
+        (tile) => tile.from >= range.from && tile.until <= range.until,
+      );
+      if (!cover.loading) return cover.pieces;
+      await cover.loading;
+    }
+  }
+
+  private cover(range: Range, sumsWillDo: (tile: Tile) => boolean): Cover {
+    const pieces: Piece[] = [];
+    const requests: Promise<void>[] = [];
+    const visit = (tile: Tile) => {
+      if (tile.children.length > 0 && sumsWillDo(tile)) {
+        pieces.push({ tile, use: "sums", from: -Infinity, until: Infinity });
+        return;
+      }
+      let piece: Piece = { tile, use: "slices", from: -Infinity, until: Infinity };
+      pieces.push(piece);
+      for (const child of tile.children) {
+        if (child.until < range.from || child.from > range.until) continue;
+        const found = this.find(child, requests);
+        const use = found ? "slices" : "coarse";
+        if (use !== piece.use) {
+          piece.until = child.from;
+          pieces.push((piece = { tile, use, from: child.from, until: Infinity }));
+        }
+        if (found) visit(found);
+      }
+    };
+    visit(this.root);
+    return { pieces, loading: requests.length > 0 ? Promise.all(requests) : null };
+  }
+
+  private find({ id }: Child, requests: Promise<void>[]): Tile | undefined {
+    const tile = this.loaded.get(id);
+    if (tile) {
+      // A map keeps its order of insertion, so the first is the least recently used.
+      this.loaded.delete(id);
+      this.loaded.set(id, tile);
+    } else if (this.source.has(`tile/${id}`)) {
+      if (!this.requests.has(id)) this.requests.set(id, this.load(id));
+      requests.push(this.requests.get(id)!);
+    }
+    return tile;
+  }
+
+  private async load(id: number): Promise<void> {
+    this.loaded.set(id, new Tile(await this.source.bytes(`tile/${id}`)));
+    this.requests.delete(id);
+    for (const old of this.loaded.keys())
+      if (this.loaded.size > MOST_TILES) this.loaded.delete(old);
+  }
+}

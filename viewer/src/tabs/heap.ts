@@ -1,0 +1,52 @@
+import { choices, element, fill } from "../dom";
+import { bytes, count, share } from "../format";
+import { type Axis, POWERS_OF_TWO, type Series, showChart, stacked, timeAxis } from "./chart";
+import { card } from "./sections";
+
+/** What src/report/tabs.c writes. The band with no name is all the rest. */
+export interface HeapChart {
+  times_ns: number[];
+  censuses: number;
+  bands: { name: string | null; location: string | null; series: (number | null)[] }[];
+}
+
+const MODES = ["Stacked", "Normalised", "Lines"] as const;
+const LONGEST_LABEL = 70;
+
+function shorten(text: string): string {
+  return text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL)}…` : text;
+}
+
+export function heapChart({ times_ns, censuses, bands }: HeapChart, clock: string): HTMLElement {
+  const isRepeated = (name: string | null) => bands.filter((band) => band.name === name).length > 1;
+  const series = bands.map(({ name, location, series: values }, i): Series => {
+    const label = name === null ? "(all others)" : shorten(name);
+    const where = location && isRepeated(name) ? ` ${shorten(location)}` : "";
+    const colour = name === null ? "unknown" : `band-${i}`;
+    return { label: label + where, colour, values, shape: "stack" };
+  });
+  const totals = stacked(series)[0]?.values ?? [];
+  const size: Axis = { label: "Live heap", format: bytes, options: { incrs: POWERS_OF_TWO } };
+  const normalised = (each: Series) => {
+    return { ...each, values: each.values.map((value, i) => (value ?? 0) / (totals[i] || 1)) };
+  };
+  const views: Record<(typeof MODES)[number], () => { y: Axis; series: Series[] }> = {
+    Stacked: () => ({ y: size, series: stacked(series) }),
+    Normalised: () => ({
+      y: { label: "Share of the live heap", format: share, scale: { range: [0, 1] } },
+      series: stacked(series.map(normalised)),
+    }),
+    Lines: () => ({ y: size, series: series.map((each) => ({ ...each, shape: "line" })) }),
+  };
+
+  const holder = element("div");
+  const thinned = `Each point is a band's highest in its share of ${count(censuses)} censuses.`;
+  const modes = choices(MODES, (mode) =>
+    fill(holder, [
+      showChart({ x: timeAxis(clock), xs: times_ns, height: 320, ...views[mode]() }),
+      censuses > times_ns.length && element("p.note", {}, thinned),
+    ]),
+  );
+  modes.press("Stacked");
+  return card("Bands over time", true, holder, modes.root);
+}

@@ -1,0 +1,123 @@
+import { reveal } from "../address";
+import type { TimelineFacts } from "../data/manifest";
+import { cell, findTable, type Group, type Row, type Section, type Table } from "../data/results";
+import type { Source } from "../data/source";
+import type { Tiles } from "../data/tiles";
+import { button, element } from "../dom";
+import { count, duration, plural } from "../format";
+import { runPicture } from "../timeline/outline";
+import { card, showSections } from "./sections";
+import type { Context } from "./table";
+
+/** Key figures of the summary, which has no labels for them: group, key and label. */
+const HEADLINES = [
+  ["run", "elapsed_ns", "Elapsed"],
+  ["run", "productivity", "Productivity"],
+  ["gc", "time_ns", "Time in GC"],
+  ["pause", "p99_ns", "Pause, p99"],
+  ["pause", "max_ns", "Longest pause"],
+  ["heap", "max_live_bytes", "Peak live data"],
+  ["heap", "max_size_bytes", "Peak heap"],
+  ["heap", "allocation_bytes_per_second", "Allocation"],
+  ["caps", "count", "Capabilities"],
+  ["threads", "created", "Threads"],
+];
+
+function headlines(sections: Section[]): Section {
+  const figures = HEADLINES.flatMap(([name, key, label]) => {
+    const group = sections.find(
+      (each): each is Group => each.kind === "group" && each.key === name,
+    );
+    const figure = group?.figures.find((each) => each.key === key);
+    return figure ? { ...figure, key: `${name}.${key}`, label } : [];
+  });
+  return { kind: "group", key: null, label: null, figures };
+}
+
+function finding(table: Table, row: Row): HTMLElement {
+  const value = (key: string) => cell(table, row, key);
+  const [from, until] = [value("from_ns"), value("until_ns")];
+  const cause = value("caused_by");
+  const show = () => reveal({ from: from!.number!, until: until!.number! });
+  const title = [
+    element("code", {}, value("id")?.text),
+    element("strong", {}, value("title")?.text),
+    cause && element("small", {}, `follows from ${cause.text}`),
+  ];
+  const made = element(
+    "article.finding",
+    { "data-id": value("id")?.text },
+    element(
+      "h3",
+      {},
+      ...title,
+      from && until && button(`${from.text} to ${until.text} →`, show, { class: "link" }),
+    ),
+    element("p", {}, value("message")?.text),
+    element("p", {}, element("b", {}, "Try: "), value("advice")?.text),
+    element("p.note", {}, element("code", {}, value("command")?.text)),
+  );
+  if (from && until) {
+    made.classList.add("leads");
+    // Selecting the advice, to copy it, is no click.
+    made.addEventListener("click", (event) => {
+      if (!(event.target instanceof HTMLButtonElement) && getSelection()?.isCollapsed) show();
+    });
+  }
+  return made;
+}
+
+/** What the timeline cannot show of this log. */
+function caveats(facts: TimelineFacts, source: Source): string[] {
+  const kept = {
+    all: "",
+    messages: " Of raw events it has only messages, markers and labels.",
+    none: " It has no raw events.",
+  };
+  const parts = facts.part_starts_ns.length;
+  const notes = [
+    source.resolution > 0 &&
+      `This file sums ${count(facts.events)} events at a resolution of ${duration(source.resolution)}, ` +
+        `or finer around the longest pauses.${kept[source.kept]} \`evscope view\` has everything.`,
+    source.resolution === 0 &&
+      source.kept !== "all" &&
+      `This file has the whole timeline.${kept[source.kept]} \`evscope view\` has everything.`,
+    facts.gap_count > 0 &&
+      `The log is damaged or cut short in ${plural(facts.gap_count, "place")}, hatched in red. ${facts.gaps[0].text}`,
+    parts > 1 &&
+      `The file holds ${parts} logs, drawn end to end. Times in tables are each log's own.`,
+    facts.spans_without_lane > 0 &&
+      `${plural(facts.spans_without_lane, "span")} found no room under a thread, and show only by name.`,
+    facts.lacks_names &&
+      "There are too many distinct names to keep them all; later ones are blank.",
+    facts.lacks_caps && "Capabilities from 512 up are not drawn.",
+  ];
+  return notes.filter((note) => typeof note === "string");
+}
+
+export function overview(
+  sections: Section[],
+  context: Context,
+  facts: TimelineFacts,
+  source: Source,
+  tiles: Tiles,
+) {
+  const table = findTable(sections, "findings");
+  const notes = caveats(facts, source).map((note) => element("p.note", {}, note));
+  const picture = element("div", {}, runPicture(facts, tiles), ...notes);
+  const cards = [
+    card("The run", true, picture, element("small", {}, "Drag to open a stretch in the timeline")),
+  ];
+  const remarks = sections.filter((each) => each.kind === "note");
+  const findings = [
+    ...(table?.rows.map((row) => finding(table, row)) ?? []),
+    ...remarks.map((note) => element("p.note", {}, note.label)),
+  ];
+  const rest = sections.filter((each) => each !== table && each.kind !== "note");
+  return [
+    ...showSections([headlines(sections)], context),
+    card("Findings", true, element("div", {}, ...findings)),
+    ...cards,
+    ...showSections(rest, context),
+  ];
+}

@@ -1,0 +1,115 @@
+// Turns slices and bins into one number for each kind and column of pixels.
+import type { Range } from "../data/manifest";
+import { KINDS, type Slices } from "../data/tile";
+import type { Piece } from "../data/tiles";
+import type { Track } from "./tracks";
+
+export class Scale implements Range {
+  readonly from: number;
+  readonly until: number;
+  /** Nanoseconds to a pixel. */
+  readonly pixel: number;
+
+  constructor(
+    range: Range,
+    readonly width: number,
+  ) {
+    this.from = range.from;
+    this.until = range.until;
+    this.pixel = (range.until - range.from) / width;
+  }
+
+  x(time: number): number {
+    return (time - this.from) / this.pixel;
+  }
+
+  time(x: number): number {
+    return this.from + x * this.pixel;
+  }
+}
+
+/** By kind: the mean number of slices open, the greatest level, or the amount per nanosecond. */
+export type Columns = (Float64Array | undefined)[];
+
+/** Calls `visit` with each of a lane's slices that touches `range`, and with its part in it. */
+export function eachSlice(
+  piece: Piece,
+  lane: number,
+  range: Range,
+  visit: (slices: Slices, index: number, from: number, until: number) => void,
+): void {
+  const slices = piece.tile.slices(lane);
+  const [least, most] = [Math.max(range.from, piece.from), Math.min(range.until, piece.until)];
+  for (let i = 0; slices && i < slices.from.length; i++) {
+    const from = Math.max(slices.from[i], least);
+    const until = Math.min(slices.until[i], most);
+    if (from < until || (from === until && slices.from[i] === slices.until[i]))
+      visit(slices, i, from, until);
+  }
+}
+
+/** The same for a channel's bins that are not empty. `part` is how much of the bin is in `range`. */
+export function eachBin(
+  piece: Piece,
+  key: number,
+  range: Range,
+  visit: (value: number, from: number, until: number, part: number) => void,
+): void {
+  const { tile } = piece;
+  const channel = tile.channels.get(key);
+  if (!channel) return;
+  const [least, most] = [Math.max(range.from, piece.from), Math.min(range.until, piece.until)];
+  const origin = tile.binStart(channel.firstBin);
+  const first = Math.max(0, Math.floor((least - origin) / tile.binWidth));
+  for (let i = first; i < channel.bins.length && origin + i * tile.binWidth <= most; i++) {
+    if (channel.bins[i] === 0) continue;
+    const start = Math.max(origin + i * tile.binWidth, tile.from);
+    const end = Math.max(Math.min(origin + (i + 1) * tile.binWidth, tile.until), start + 1);
+    const [from, until] = [Math.max(start, least), Math.min(end, most)];
+    if (from < until)
+      visit(channel.bins[i] * channel.scale, from, until, (until - from) / (end - start));
+  }
+}
+
+export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns {
+  const { mode, layers } = track.style;
+  const columns: Columns = [];
+  const wanted = new Set(layers.map((layer) => layer.kind));
+
+  /** `amount` is spread from `from` to `until`, unless it is a level. */
+  const add = (kind: number, amount: number, from: number, until: number) => {
+    const values = columns[kind] ?? (wanted.has(kind) ? new Float64Array(scale.width) : undefined);
+    if (!(columns[kind] = values)) return;
+    const [left, right] = [scale.x(from), Math.min(scale.x(until), scale.width)];
+    const first = Math.min(Math.floor(left), scale.width - 1);
+    const last = Math.max(first, Math.ceil(right) - 1);
+    if (mode === "level") {
+      for (let x = first; x <= last; x++) values![x] = Math.max(values![x], amount);
+    } else if (first === last) {
+      values![first] += amount / scale.pixel;
+    } else {
+      const density = amount / (until - from);
+      for (let x = first; x <= last; x++)
+        values![x] += density * (Math.min(right, x + 1) - Math.max(left, x));
+    }
+  };
+
+  const addSlice = (slices: Slices, i: number, from: number, until: number) => {
+    const length = slices.until[i] - slices.from[i];
+    const part = mode === "rate" && length > 0 ? (until - from) / length : 1;
+    const covered = length > 0 ? until - from : Math.min(1, scale.pixel);
+    add(slices.kind[i], mode === "occupancy" ? covered : slices.value[i] * part, from, until);
+  };
+
+  for (const piece of pieces) {
+    for (const lane of track.lanes) {
+      if (piece.use === "slices") eachSlice(piece, lane, scale, addSlice);
+      else
+        for (const { kind } of layers)
+          eachBin(piece, lane * KINDS + kind, scale, (value, from, until, part) =>
+            add(kind, mode === "level" ? value : value * part, from, until),
+          );
+    }
+  }
+  return columns;
+}

@@ -1,0 +1,176 @@
+// Draws tracks, and what lies across them, on a canvas.
+import { STOPS, THREAD_RUNNING } from "../data/kinds";
+import type { TimelineFacts } from "../data/manifest";
+import type { Slices } from "../data/tile";
+import type { Piece } from "../data/tiles";
+import { brief, trimmed } from "../format";
+import { colour } from "../theme";
+import { type Columns, columnsOf, eachSlice, type Scale } from "./columns";
+import type { Track } from "./tracks";
+
+export interface Scene {
+  context: CanvasRenderingContext2D;
+  facts: TimelineFacts;
+  scale: Scale;
+  pieces: Piece[];
+  /** Whether a search wants this thread or name. */
+  wants?: (thread: number, name: number) => boolean;
+}
+
+const LEAST_BOX_WIDTH = 3;
+const LEAST_LABEL_WIDTH = 26;
+const QUIET_SHARE = 0.2;
+const LETTER_WIDTH = 6.4;
+
+/** Draws as much of the text as fits, if that is enough to read. */
+export function fitText(
+  context: CanvasRenderingContext2D,
+  text: string,
+  x: number,
+  y: number,
+  room: number,
+): void {
+  let letters = [...text].slice(0, Math.ceil((room / LETTER_WIDTH) * 1.5));
+  const width = context.measureText(letters.join("")).width;
+  if (width > room || letters.join("") !== text) {
+    letters = letters.slice(0, Math.max(0, Math.floor((letters.length * room) / width) - 2));
+    if (letters.length < 2) return;
+    letters.push("…");
+  }
+  context.fillText(letters.join(""), x, y, room);
+}
+
+function fillColumns(scene: Scene, floor: number, from: Float64Array, to: Float64Array): void {
+  const { context } = scene;
+  context.beginPath();
+  for (let x = 0, start = 0; x < to.length; x++) {
+    if (from[x + 1] === from[x] && to[x + 1] === to[x]) continue;
+    if (to[x] > from[x]) context.rect(start, floor - to[x], x + 1 - start, to[x] - from[x]);
+    start = x + 1;
+  }
+  context.fill();
+}
+
+function tallest(track: Track, columns: Columns, width: number): number {
+  let most = 0;
+  for (let x = 0; x < width; x++) {
+    let sum = 0;
+    for (const values of columns) {
+      const value = values?.[x] ?? 0;
+      sum = track.style.mode === "level" ? Math.max(sum, value) : sum + value;
+    }
+    most = Math.max(most, sum);
+  }
+  return track.style.mode === "occupancy" ? Math.max(1, Math.round(most)) : most;
+}
+
+/** Whatever is not nothing gets a pixel, so that one rare pause shows at any scale. */
+function paintLayers(scene: Scene, track: Track, columns: Columns, top: number, full: number) {
+  const { context, scale } = scene;
+  const height = track.height - 4;
+  const stacks = track.style.mode !== "level";
+  const layers = track.style.layers.filter((layer) => columns[layer.kind]);
+  const sums = new Float64Array(scale.width);
+  let below = new Float64Array(scale.width);
+
+  for (const layer of layers) {
+    const values = columns[layer.kind]!;
+    const [from, to] = [below.slice(), below.slice()];
+    for (let x = 0; x < scale.width; x++) {
+      if (!(values[x] > 0)) continue;
+      sums[x] = (stacks ? sums[x] : 0) + values[x] / full;
+      const reach = Math.min(1, layer.quiet ? Math.min(sums[x], QUIET_SHARE) : sums[x]) * height;
+      to[x] = Math.max(from[x], Math.round(reach));
+      if (layer.quiet || (layer.common && from[x] > 0)) continue;
+      to[x] = Math.min(height, Math.max(to[x], from[x] + 1));
+      from[x] = Math.min(from[x], to[x] - 1);
+    }
+    context.fillStyle = colour(layer.colour);
+    fillColumns(scene, top + 2 + height, from, to);
+    if (stacks) below = to;
+  }
+}
+
+function boxLabel(facts: TimelineFacts, track: Track, slices: Slices, i: number): string {
+  const [thread, name, kind] = [slices.value[i], facts.names[slices.name[i]], slices.kind[i]];
+  const state = track.style.layers.find((layer) => layer.kind === kind)?.name ?? "";
+  if (track.type === "spans") return name;
+  if (track.type === "cap" && kind === 0) return name ? `${name} #${thread}` : `Thread ${thread}`;
+  if (track.type !== "row") return state;
+  if (kind === THREAD_RUNNING) return `#${thread} ${name}`;
+  return state === "Blocked" ? (STOPS[slices.detail[i]] ?? state) : state;
+}
+
+function paintBoxes(scene: Scene, track: Track, top: number): void {
+  const { context, scale, wants } = scene;
+  const height = track.height - 4;
+  for (const piece of scene.pieces) {
+    eachSlice(piece, track.lanes[0], scale, (slices, i, from, until) => {
+      const isWanted = wants?.(slices.value[i], slices.name[i]);
+      if (until - from < LEAST_BOX_WIDTH * scale.pixel && !isWanted) return;
+      const layer = track.style.layers.find((each) => each.kind === slices.kind[i]);
+      if (!layer) return;
+      const x = Math.round(scale.x(from));
+      const width = Math.max(1, Math.round(scale.x(until)) - x);
+      context.fillStyle = colour(layer.colour);
+      if (!layer.quiet) context.fillRect(x, top + 2, width, height);
+      if (isWanted && !layer.quiet) {
+        context.fillStyle = colour("found");
+        context.fillRect(x, top, width, 4);
+      }
+      if (width >= 2 * LEAST_BOX_WIDTH && !layer.quiet && until === slices.until[i]) {
+        context.fillStyle = colour("seam");
+        context.fillRect(x + width - 1, top + 2, 1, height);
+      }
+      if (width < LEAST_LABEL_WIDTH) return;
+      context.fillStyle = colour(layer.quiet ? "muted" : `on-${layer.colour}`) || "#10151c";
+      const middle = top + track.height / 2 + (layer.quiet ? -1.5 : 0.5);
+      fitText(context, boxLabel(scene.facts, track, slices, i), x + 4, middle, width - 8);
+    });
+  }
+}
+
+/** Returns the track's columns, and what its top stands for. */
+export function paintTrack(scene: Scene, track: Track, top: number) {
+  const columns = columnsOf(track, scene.pieces, scene.scale);
+  const full = track.full === "fit" ? tallest(track, columns, scene.scale.width) : track.full;
+  const { mode, format } = track.style;
+
+  paintLayers(scene, track, columns, top, full);
+  if (track.boxes) paintBoxes(scene, track, top);
+  let extent = "";
+  if (mode === "rate" && full > 0) extent = `${(format ?? brief)(full * 1e9)}/s`;
+  else if (mode === "level" && full > 0) extent = (format ?? brief)(full);
+  else if (track.full === "fit" && full > 1) extent = `${full} at once`;
+  return { columns, extent: trimmed(extent) };
+}
+
+export function paintGaps(scene: Scene, height: number): void {
+  const { context, scale, facts } = scene;
+  for (const gap of facts.gaps) {
+    const left = Math.max(scale.x(gap.from_ns) - 2, 0);
+    const right = Math.min(scale.x(gap.until_ns) + 2, scale.width);
+    if (right <= left) continue;
+    context.save();
+    context.beginPath();
+    context.rect(left, 0, right - left, height);
+    context.clip();
+    context.beginPath();
+    for (let x = Math.floor((left - height) / 10) * 10; x < right; x += 10) {
+      context.moveTo(x, height);
+      context.lineTo(x + height, 0);
+    }
+    context.strokeStyle = context.fillStyle = colour("danger");
+    context.globalAlpha = 0.45;
+    context.stroke();
+    context.fillRect(left, 0, 1, height);
+    context.fillRect(right - 1, 0, 1, height);
+    context.restore();
+  }
+  for (const start of facts.part_starts_ns.slice(1)) paintLine(scene, start, height, "danger");
+}
+
+export function paintLine(scene: Scene, time: number, height: number, name: string): void {
+  scene.context.fillStyle = colour(name);
+  scene.context.fillRect(Math.floor(scene.scale.x(time)), 0, 1, height);
+}

@@ -1,0 +1,114 @@
+// Running evscope, and opening what it makes in one shared Chromium.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Page } from "playwright-core";
+import { drawn, launch } from "./chromium";
+
+const build = process.env.EVSCOPE_BUILD!;
+export const folder = mkdtempSync(join(tmpdir(), "evscope-viewer-"));
+const browser = await launch();
+const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+context.setDefaultTimeout(30_000);
+
+export async function finish(): Promise<void> {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+}
+
+export function recorded(name: string): string {
+  const path = join(process.env.EVSCOPE_ROOT!, "tests/recorded/logs", name);
+  return existsSync(path) ? path : `${path}.zst`;
+}
+
+export function run(program: string, ...words: string[]): string {
+  const options = { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 } as const;
+  return execFileSync(join(build, program), words, options);
+}
+
+export const evscope = (...words: string[]) => run("evscope", ...words);
+
+/** The address of a report, which is written once. */
+export function report(log: string, ...options: string[]): string {
+  const path = join(folder, `${basename(log)}${options.join("")}.html`);
+  if (!existsSync(path)) evscope("report", log, "-o", path, ...options);
+  return pathToFileURL(path).href;
+}
+
+export async function serve(log: string, use: (address: string) => Promise<void>): Promise<void> {
+  const server = spawn(join(build, "evscope"), ["view", "--no-browser", log]);
+  const ended = once(server, "exit");
+  try {
+    await use(String((await once(server.stdout, "data"))[0]).trim());
+  } finally {
+    server.kill();
+  }
+  assert.deepEqual(await ended, [0, null]);
+}
+
+/** Fails on anything in the console, any dialog, and any request to elsewhere than `address`. */
+export async function visit(address: string, hash: string, use: (page: Page) => Promise<void>) {
+  const page = await context.newPage();
+  const faults: string[] = [];
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(String(error.stack)));
+  page.on("dialog", (dialog) => {
+    faults.push(`a dialog: ${dialog.message()}`);
+    void dialog.dismiss();
+  });
+  page.on("request", (request) => {
+    if (!request.url().startsWith(address)) faults.push(`a request for ${request.url()}`);
+  });
+  try {
+    await page.goto(`${address}#${hash}`);
+    await page.waitForSelector(".panel > *");
+    if (hash.includes("tab=timeline")) await drawn(page);
+    await use(page);
+    assert.deepEqual(await page.locator(".failure").allTextContents(), []);
+  } finally {
+    await page.close();
+    assert.deepEqual(faults, []);
+  }
+}
+
+export async function openTab(page: Page, name: string) {
+  await page.getByRole("tab", { name, exact: true }).click();
+  const panel = page.getByRole("tabpanel", { name, exact: true });
+  await panel.locator("> *").waitFor();
+  return panel;
+}
+
+/** Does something, and returns the two numbers that it puts under `key` in the address. */
+export async function changed(page: Page, key: string, act: () => Promise<unknown>) {
+  const read = (url: URL) => new URLSearchParams(url.hash.slice(1)).get(key);
+  const before = read(new URL(page.url()));
+  await act();
+  await page.waitForURL((url) => read(url) !== before, { waitUntil: "commit" });
+  await drawn(page);
+  return read(new URL(page.url()))!.split("-").map(Number);
+}
+
+export async function drag(page: Page, from: number[], to: number[]): Promise<void> {
+  await page.mouse.move(from[0], from[1]);
+  await page.mouse.down();
+  await page.mouse.move(to[0], to[1], { steps: 2 });
+  await page.mouse.up();
+}
+
+/** The point at `part` of the plot's width, on the track with this title. */
+export async function pointOn(page: Page, title: string, part: number): Promise<[number, number]> {
+  const label = (await page.locator(`.labels [title="${title}"]`).first().boundingBox())!;
+  const plot = (await page.locator(".tracks canvas").boundingBox())!;
+  return [plot.x + plot.width * part, label.y + label.height / 2];
+}
+
+/** The cells after the first, in the selection's row of this name. */
+export async function selected(page: Page, name: string): Promise<string[]> {
+  const row = page.locator(`[data-pane=Selection] tr:has(td[title="${name}"])`).first();
+  await row.waitFor();
+  return (await row.locator("td").allTextContents()).slice(1);
+}
