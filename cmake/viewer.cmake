@@ -2,6 +2,13 @@
 # build's own folder, so that several builds can run at once.
 set(viewer_source ${PROJECT_SOURCE_DIR}/viewer)
 set(viewer_binary ${PROJECT_BINARY_DIR}/viewer)
+
+# A source archive comes with the page made, and needs no Node unless it is to be tested.
+if(EXISTS ${viewer_source}/bundle/page.c AND NOT EVSCOPE_TESTS)
+  target_sources(evscope PRIVATE ${viewer_source}/bundle/page.c)
+  return()
+endif()
+
 file(GLOB_RECURSE viewer_inputs CONFIGURE_DEPENDS ${viewer_source}/src/* ${viewer_source}/tests/*)
 
 # Without Node or its packages there is no stamp, so the next build tries again.
