@@ -58,7 +58,8 @@ static void rank(struct evs_gc *gc, struct evs_gc_ranking *ranking, uint64_t key
     if (key_ns < ranking->threshold_ns)
         return;
 
-    struct evs_gc_ranked row = {key_ns, *collection, evs_gc_has_straggler(gc, collection), gc->straggler};
+    struct evs_gc_ranked row = {key_ns, *collection, evs_gc_has_straggler(gc, collection),
+                                gc->straggler};
     gc->failed |= !EVS_PUSH(&ranking->rows, row);
     if (gc->top > 0 && ranking->rows.count / 2 > gc->top)
         trim(ranking, gc->top);

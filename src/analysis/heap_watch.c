@@ -22,7 +22,8 @@ static bool is_hollow(const struct evs_collection *major)
 {
     uint64_t free_bytes = major->fragmentation_bytes;
 
-    /* From GHC 9.2 memory goes back slowly by design, and the log says how much is meant to stay. */
+    /* From GHC 9.2 memory goes back slowly by design, and the log says how much is meant to stay.
+     */
     if (major->has_megablocks && major->megablocks <= major->megablocks_needed)
         return false;
     return major->has_heap && free_bytes >= LEAST_HOLLOW_BYTES && free_bytes <= major->heap_bytes &&
@@ -87,7 +88,8 @@ static void on_collection(void *context, const struct evs_collection *collection
     if (sync_ns >= EVS_LONG_WAIT_NS && evs_gc_has_straggler(watch->gc, collection)) {
         evs_episodes_add(&watch->long_syncs, collection->request_ns, collection->start_ns, sync_ns);
         if (sync_ns > watch->longest_sync.key_ns)
-            watch->longest_sync = (struct evs_gc_ranked){sync_ns, *collection, true, watch->gc->straggler};
+            watch->longest_sync =
+                (struct evs_gc_ranked){sync_ns, *collection, true, watch->gc->straggler};
     }
 
     struct evs_progress now = evs_heap_watch_progress(watch, collection->end_ns);

@@ -1,4 +1,5 @@
-/* The figures that `summary` prints, `diff` compares and `gate` limits. Their names are for ever. */
+/* The figures that `summary` prints, `diff` compares and `gate` limits. Their names are for ever.
+ */
 #ifndef EVS_ANALYSIS_KEY_FIGURES_H
 #define EVS_ANALYSIS_KEY_FIGURES_H
 

@@ -85,6 +85,8 @@ static void on_collection(void *context, const struct evs_collection *collection
     generation->pause_ns += evs_collection_pause_ns(collection);
     generation->max_pause_ns =
         evs_max(generation->max_pause_ns, evs_collection_pause_ns(collection));
+    if (collection->has_times)
+        evs_pause_buckets_add(&stats->pause_buckets, evs_collection_pause_ns(collection));
     stats->lost_gc_events |= !collection->has_times;
     stats->copied_bytes += collection->copied_bytes;
     stats->max_slop_bytes = evs_max(stats->max_slop_bytes, collection->slop_bytes);

@@ -11,6 +11,7 @@
 #ifndef EVS_ANALYSIS_STATS_H
 #define EVS_ANALYSIS_STATS_H
 
+#include "analysis/pause_buckets.h"
 #include "analysis/stats_tasks.h"
 #include "format/rts_report.h"
 #include "io/log.h"
@@ -43,6 +44,7 @@ struct evs_stats {
     struct evs_rts_report report;
     bool caveats[EVS_STATS_CAVEATS];
     struct evs_process process;
+    struct evs_pause_buckets pause_buckets;
 
     /* In time order this may be set, to have the rows of +RTS -S appended as they come. */
     struct evs_buffer *rows;

@@ -155,6 +155,7 @@ void evs_stats_result(const struct evs_stats *stats, struct evs_result *result)
 
     add_totals(result, report, &derived);
     add_generations(result, report);
+    evs_add_pause_buckets(&stats->pause_buckets, result);
     if (report->threaded)
         add_parallelism(result, report, &derived);
     if (report->nonmoving)

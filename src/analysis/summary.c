@@ -37,8 +37,10 @@ static void on_profile_event(void *context, const struct evs_event *event)
 
 void evs_summary_observe(struct evs_summary *summary, struct evs_model *model)
 {
-    struct evs_observer observer = {
-        .context = summary, .period = on_period, .event = on_profile_event, .early_event = on_profile_event};
+    struct evs_observer observer = {.context = summary,
+                                    .period = on_period,
+                                    .event = on_profile_event,
+                                    .early_event = on_profile_event};
 
     *summary = (struct evs_summary){.model = model,
                                     .heap_profile.scope.window = model->window,
@@ -73,7 +75,8 @@ enum evs_status evs_summary_finish(struct evs_summary *summary, struct evs_error
     enum evs_status status = evs_gc_finish(&summary->gc, error);
 
     if (status == EVS_OK)
-        status = summary->sparks.failed ? evs_out_of_memory(error) : finish_profiles(summary, error);
+        status =
+            summary->sparks.failed ? evs_out_of_memory(error) : finish_profiles(summary, error);
     if (status != EVS_OK)
         return status;
     summary->has_censuses = heap->censuses.count > 0 || heap->breakdown == EVS_BY_BIOGRAPHY;

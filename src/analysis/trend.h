@@ -1,4 +1,5 @@
-/* A quantity over a run of any length, in a bounded number of points, and whether it kept growing. */
+/* A quantity over a run of any length, in a bounded number of points, and whether it kept growing.
+ */
 #ifndef EVS_ANALYSIS_TREND_H
 #define EVS_ANALYSIS_TREND_H
 
@@ -34,7 +35,8 @@ struct evs_growth {
 /* False unless the floor under the points rose in each of the last three quarters of the way. */
 bool evs_trend_growth(const struct evs_trend *trend, struct evs_growth *growth);
 
-/* The share of the run that is done at `at`: by mutator time or by allocation, whichever is less. */
+/* The share of the run that is done at `at`: by mutator time or by allocation, whichever is less.
+ */
 double evs_progress_share(struct evs_progress at, struct evs_progress end);
 
 #endif

@@ -29,7 +29,7 @@ void write_overview(struct evs_buffer *out)
 {
     evs_buffer_puts(out, "evscope reads GHC eventlogs, and says what is wrong with a run.\n\n"
                          "Usage: evscope [OPTIONS] LOG            the same as `evscope summary`\n"
-"       evscope COMMAND [OPTIONS] LOG\n\n"
+                         "       evscope COMMAND [OPTIONS] LOG\n\n"
                          "LOG is a path, a FIFO, or - for standard input, and may be compressed "
                          "with gzip,\nzstd or xz. To record one, run a Haskell program with "
                          "+RTS -l (before GHC 9.4,\nlink it with -eventlog).\n");
@@ -37,7 +37,7 @@ void write_overview(struct evs_buffer *out)
         write_group(out, group);
     evs_buffer_puts(out, "\nExamples:\n"
                          "  evscope server.eventlog\n"
-"  evscope gate --max pause.p99=10ms server.eventlog\n"
+                         "  evscope gate --max pause.p99=10ms server.eventlog\n"
                          "  evscope show --from 1.5s --until 1.6s server.eventlog.zst\n"
                          "  evscope show --help\n\n"
                          "Exit status: 0 done, perhaps with warnings; 1 a verdict of no, or a "

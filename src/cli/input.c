@@ -57,6 +57,13 @@ static enum evs_status open_path(struct input *input, const struct evs_log_optio
     return evs_log_open_source(source, options, &input->log, &input->error);
 }
 
+enum evs_status input_open_quietly(struct input *input, const struct invocation *call)
+{
+    enum evs_status status = open_path(input, &(struct evs_log_options){.jobs = 1}, NULL);
+
+    return status == EVS_OK ? find_window(input, call) : status;
+}
+
 bool input_open(struct input *input, const struct invocation *call, const char *path)
 {
     return input_open_either(input, call, path, NULL);

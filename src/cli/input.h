@@ -22,6 +22,9 @@ bool input_open(struct input *input, const struct invocation *call, const char *
 bool input_open_either(struct input *input, const struct invocation *call, const char *path,
                        bool (*is_report)(struct evs_bytes start));
 
+/* For any thread: opens `input->path` with its window alone, and prints nothing. Always close. */
+enum evs_status input_open_quietly(struct input *input, const struct invocation *call);
+
 /* A time, or the first marker with that text from `after_ns` on. NULL leaves `*time_ns` alone. */
 enum evs_status input_find_time(struct input *input, const char *when, uint64_t after_ns,
                                 uint64_t *time_ns);

@@ -10,6 +10,16 @@ static void take_text(const struct invocation *call, enum option_id id, struct e
         *text = evs_bytes_of(option_value(call, id));
 }
 
+bool take_span_prefixes(const struct invocation *call, struct evs_model *model)
+{
+    take_text(call, OPTION_SPAN_START, &model->start_prefix);
+    take_text(call, OPTION_SPAN_STOP, &model->stop_prefix);
+    if (!evs_bytes_equal(model->start_prefix, model->stop_prefix))
+        return true;
+    usage_error(call, "--start and --stop must differ");
+    return false;
+}
+
 enum exit_code ask_model(const struct invocation *call, size_t default_top, answer_function *answer)
 {
     struct evs_result result = {0};
@@ -18,11 +28,7 @@ enum exit_code ask_model(const struct invocation *call, size_t default_top, answ
     struct input input;
 
     evs_model_init(&model);
-    take_text(call, OPTION_SPAN_START, &model.start_prefix);
-    take_text(call, OPTION_SPAN_STOP, &model.stop_prefix);
-    if (evs_bytes_equal(model.start_prefix, model.stop_prefix))
-        return usage_error(call, "--start and --stop must differ");
-    if (!printer_init(&printer, call, default_top) ||
+    if (!take_span_prefixes(call, &model) || !printer_init(&printer, call, default_top) ||
         !input_open(&input, call, call->operands.items[0]))
         return EXIT_COULD_NOT;
 

@@ -175,8 +175,8 @@ struct evs_period {
 
 /* X(callback, type of its argument) */
 #define EVS_CALLBACKS(X)                                                                           \
-    X(event, evs_event) /* those of `types`, each after the model has taken it */                  \
-    X(early_event, evs_event) /* those of `types` before the window, which may define names */ \
+    X(event, evs_event)       /* those of `types`, each after the model has taken it */            \
+    X(early_event, evs_event) /* those of `types` before the window, which may define names */     \
     X(cap_interval, evs_cap_interval)                                                              \
     X(thread_began, evs_thread) /* also when the window opens on it */                             \
     X(thread_labelled, evs_thread)                                                                 \

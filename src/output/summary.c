@@ -74,7 +74,8 @@ static void say(struct page *page, const struct evs_finding *finding, const char
 static struct evs_value take(struct page *page)
 {
     size_t size = page->text.size;
-    const uint8_t *copy = size > 0 ? evs_arena_copy(&page->result->arena, page->text.data, size) : NULL;
+    const uint8_t *copy =
+        size > 0 ? evs_arena_copy(&page->result->arena, page->text.data, size) : NULL;
 
     page->result->failed |= page->text.failed || (size > 0 && !copy);
     page->text.size = 0;
@@ -113,9 +114,12 @@ static void add_program(struct page *page, struct evs_group *group)
         put(page, evs_text(word));
     }
     evs_add_figure(group, "command_line", "Program", EVS_UNIT_NONE, take(page));
-    evs_add_figure(group, "program", NULL, EVS_UNIT_NONE, evs_if(program.size > 0, evs_text(program)));
-    evs_add_figure(group, "ghc_version", NULL, EVS_UNIT_NONE, evs_if(version.size > 0, evs_text(version)));
-    evs_add_figure(group, "complete", NULL, EVS_UNIT_NONE, evs_bool(!page->summary->gc.lost_events));
+    evs_add_figure(group, "program", NULL, EVS_UNIT_NONE,
+                   evs_if(program.size > 0, evs_text(program)));
+    evs_add_figure(group, "ghc_version", NULL, EVS_UNIT_NONE,
+                   evs_if(version.size > 0, evs_text(version)));
+    evs_add_figure(group, "complete", NULL, EVS_UNIT_NONE,
+                   evs_bool(!page->summary->gc.lost_events));
     put(page, evs_text(evs_buffer_bytes(&process->identifier)));
     ADD_PARTS(page, group, "Runtime", "capabilities: {caps.count}");
 }
@@ -134,7 +138,8 @@ static void add_heap_shape(struct page *page, struct evs_group *group)
     }
     for (size_t i = 1; i < SPARKLINE_POINTS; i++)
         points[i] = points[i] > 0 ? points[i] : points[i - 1];
-    evs_add_figure(group, NULL, "Heap in use", EVS_UNIT_BYTES, evs_series(points, SPARKLINE_POINTS));
+    evs_add_figure(group, NULL, "Heap in use", EVS_UNIT_BYTES,
+                   evs_series(points, SPARKLINE_POINTS));
 }
 
 static void add_leader(struct page *page, struct evs_group *group, const char *label,
@@ -196,18 +201,12 @@ static void add_key_figures(const struct evs_summary *summary, struct evs_result
 }
 
 static const struct evs_column finding_columns[] = {
-    {NULL, "", EVS_UNIT_NONE, 0},
-    {"id", NULL, EVS_UNIT_NONE, 0},
-    {"title", NULL, EVS_UNIT_NONE, 0},
-    {"cost_share", NULL, EVS_UNIT_SHARE, 0},
-    {"caused_by", NULL, EVS_UNIT_NONE, 0},
-    {"from_ns", NULL, EVS_UNIT_TIME, 0},
-    {"until_ns", NULL, EVS_UNIT_TIME, 0},
-    {"message", "Seen", EVS_UNIT_NONE, 0},
-    {"evidence", NULL, EVS_UNIT_NONE, 0},
-    {"advice", "Try", EVS_UNIT_NONE, 0},
-    {"rts_flags", NULL, EVS_UNIT_NONE, 0},
-    {"command", "Look", EVS_UNIT_NONE, 0},
+    {NULL, "", EVS_UNIT_NONE, 0},          {"id", NULL, EVS_UNIT_NONE, 0},
+    {"title", NULL, EVS_UNIT_NONE, 0},     {"cost_share", NULL, EVS_UNIT_SHARE, 0},
+    {"caused_by", NULL, EVS_UNIT_NONE, 0}, {"from_ns", NULL, EVS_UNIT_TIME, 0},
+    {"until_ns", NULL, EVS_UNIT_TIME, 0},  {"message", "Seen", EVS_UNIT_NONE, 0},
+    {"evidence", NULL, EVS_UNIT_NONE, 0},  {"advice", "Try", EVS_UNIT_NONE, 0},
+    {"rts_flags", NULL, EVS_UNIT_NONE, 0}, {"command", "Look", EVS_UNIT_NONE, 0},
 };
 
 static struct evs_value heading_of(struct page *page, const struct evs_finding *finding)
@@ -278,21 +277,24 @@ static void add_notes(const struct evs_summary *summary, struct evs_result *resu
 
     if (summary->periods == 0) {
         evs_add_note(result, "There are no events to judge%s.",
-                     model->lacks_blocks ? ": the program ended before it wrote any. From GHC 9.2, "
-                                           "+RTS --eventlog-flush-interval=1 writes them each second"
-                                         : " here");
+                     model->lacks_blocks
+                         ? ": the program ended before it wrote any. From GHC 9.2, "
+                           "+RTS --eventlog-flush-interval=1 writes them each second"
+                         : " here");
         return;
     }
     if (summary->finding_count == 0 && summary->figures[EVS_KEY_FINDINGS].kind != EVS_VALUE_ABSENT)
         evs_add_note(result, "No findings.");
     if (!summary->gc.has_gc_events || !model->seen.scheduler)
-        evs_add_note(result, "The log has no %s events, so that side of the run is not judged. "
-                             "+RTS -l records all that is needed.",
+        evs_add_note(result,
+                     "The log has no %s events, so that side of the run is not judged. "
+                     "+RTS -l records all that is needed.",
                      summary->gc.has_gc_events ? "scheduler"
                      : model->seen.scheduler   ? "GC"
                                                : "GC or scheduler");
     if (summary->gc.lost_events)
-        evs_add_note(result, "Events are lost, so figures are lower bounds (>=) or estimates (~)%s.",
+        evs_add_note(result,
+                     "Events are lost, so figures are lower bounds (>=) or estimates (~)%s.",
                      model->seen.scheduler && !evs_summary_sees_all_caps(summary)
                          ? ", and threads and sparks are not judged"
                          : "");

@@ -2,7 +2,9 @@
 
 #define LEAST_TURNS 20
 #define LEAST_HELD_SHARE 0.5
-#define LEAST_IDLE_SHARE 0.3
+#define LEAST_IDLE_SHARE 0.2
+#define LEAST_LOST_SHARE 0.3
+#define MOST_STM_OVERLAP 1.25 /* threads at a barrier also wake in herds, but then run together */
 
 static bool is_bottleneck(const struct evs_scheduler_watch *watch, const struct evs_turns *lock)
 {
@@ -15,8 +17,8 @@ static void blame_lock(const struct evs_scheduler_watch *watch, const struct evs
 {
     double held = fmin(evs_share(lock->turns.total_ns, watch->mutator_ns), 1);
 
-    finding->title = lock == &watch->mvar ? "Threads queue for an MVar"
-                                          : "Threads take turns through STM retry";
+    finding->title =
+        lock == &watch->mvar ? "Threads queue for an MVar" : "Threads take turns through STM retry";
     finding->account = "For {serial_share} of the time threads ran one after another, each waking "
                        "the next ({hand_overs} times), while capabilities were {idle_share} idle. "
                        "One of them is {who}.";
@@ -24,7 +26,8 @@ static void blame_lock(const struct evs_scheduler_watch *watch, const struct evs
                       "guards, so that threads use different locks.";
     finding->range = lock->turns.range;
     finding->cost *= held;
-    evs_cite(finding, "blocked_on", EVS_UNIT_NONE, evs_string(lock == &watch->mvar ? "mvar" : "stm"));
+    evs_cite(finding, "blocked_on", EVS_UNIT_NONE,
+             evs_string(lock == &watch->mvar ? "mvar" : "stm"));
     evs_cite(finding, "serial_share", EVS_UNIT_SHARE, evs_real(held));
     evs_cite(finding, "hand_overs", EVS_UNIT_COUNT, evs_uint(lock->turns.count));
     evs_cite(finding, "waited_ns", EVS_UNIT_NS, evs_uint(lock->waited_ns));
@@ -37,7 +40,7 @@ static bool blame_black_hole(const struct evs_summary *summary, struct evs_findi
     const struct evs_scheduler_watch *watch = &summary->scheduler;
     uint64_t lost_ns = watch->idle_black_holed.total_ns;
 
-    if (lost_ns < EVS_LEAST_COST_NS || evs_share(lost_ns, watch->offered_ns) < LEAST_IDLE_SHARE ||
+    if (lost_ns < EVS_LEAST_COST_NS || evs_share(lost_ns, watch->offered_ns) < LEAST_LOST_SHARE ||
         (summary->sparks.all.counts[EVS_SPARKS_CONVERTED] > 0 && watch->most_black_holed < 3))
         return false;
     finding->title = "Threads wait for one thread to evaluate a shared thunk";
@@ -65,7 +68,8 @@ bool evs_rule_contention(const struct evs_summary *summary, struct evs_finding *
     finding->cost = idle;
     if (is_bottleneck(watch, &watch->mvar))
         blame_lock(watch, &watch->mvar, finding);
-    else if (is_bottleneck(watch, &watch->stm) && evs_share(watch->running_ns, watch->busy_ns) < 1.25)
+    else if (is_bottleneck(watch, &watch->stm) &&
+             evs_share(watch->running_ns, watch->busy_ns) < MOST_STM_OVERLAP)
         blame_lock(watch, &watch->stm, finding);
     else if (!blame_black_hole(summary, finding))
         return false;

@@ -27,7 +27,8 @@ bool evs_rule_gc_bound(const struct evs_summary *summary, struct evs_finding *fi
     const struct evs_collection_sums *major = summary->has_censuses ? &none : &heap->major;
     const struct evs_process *process = &summary->model->process;
     uint64_t gc_ns = heap->minor.pauses.total_ns + major->pauses.total_ns;
-    uint64_t mutator_ns = summary->gc.elapsed_ns - evs_min(summary->gc.elapsed_ns, summary->gc.pauses.total);
+    uint64_t mutator_ns =
+        summary->gc.elapsed_ns - evs_min(summary->gc.elapsed_ns, summary->gc.pauses.total);
     uint64_t work_ns = gc_ns - evs_summary_stalled_ns(summary);
     uint64_t collections = heap->minor.pauses.count + major->pauses.count;
     uint64_t copied_bytes = heap->minor.copied_bytes + major->copied_bytes;
@@ -45,7 +46,8 @@ bool evs_rule_gc_bound(const struct evs_summary *summary, struct evs_finding *fi
     evs_cite(finding, "collections", EVS_UNIT_COUNT, evs_uint(collections));
     evs_cite(finding, "gc_ns", EVS_UNIT_NS, evs_uint(gc_ns));
     evs_cite(finding, "gc_share", EVS_UNIT_SHARE, evs_real(finding->cost));
-    evs_cite(finding, "copied_bytes", EVS_UNIT_BYTES, evs_if(copied_bytes > 0, evs_uint(copied_bytes)));
+    evs_cite(finding, "copied_bytes", EVS_UNIT_BYTES,
+             evs_if(copied_bytes > 0, evs_uint(copied_bytes)));
     evs_cite(finding, "nursery_bytes", EVS_UNIT_BYTES,
              evs_if(process->has_heap, evs_uint(process->heap.alloc_area_bytes)));
     advise(summary, finding, heap->minor.pauses.total_ns >= major->pauses.total_ns);

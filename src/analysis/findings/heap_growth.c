@@ -49,13 +49,14 @@ static void advise(const struct evs_summary *summary, struct evs_finding *findin
         finding->advice = "Find what holds on to it. Thunks mean a lazy accumulator or field, "
                           "constructors a structure that nothing prunes.";
     }
-    if (fullest->has_statistics && moved < 0.1 && summary->gc.phases[EVS_NONMOVING_SYNC].count == 0 &&
-        !evs_has_rts_flag(summary, "-c")) {
+    if (fullest->has_statistics && moved < 0.1 &&
+        summary->gc.phases[EVS_NONMOVING_SYNC].count == 0 && !evs_has_rts_flag(summary, "-c")) {
         evs_cite(finding, "copied_share", EVS_UNIT_SHARE, evs_real(moved));
         finding->detail = "The collector moved only {copied_share} of it, so it is pinned or large "
                           "objects. A small pinned survivor keeps, and counts as, a whole block.";
-        finding->advice = "If small ByteStrings are kept for long, this is fragmentation: keep them "
-                          "as ShortByteString. Otherwise find what holds the buffers.";
+        finding->advice =
+            "If small ByteStrings are kept for long, this is fragmentation: keep them "
+            "as ShortByteString. Otherwise find what holds the buffers.";
     }
 }
 

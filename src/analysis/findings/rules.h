@@ -1,4 +1,5 @@
-/* What the rules share. Each is one file here, one line of EVS_FINDINGS and part of docs/findings.md. */
+/* What the rules share. Each is one file here, one line of EVS_FINDINGS and part of
+ * docs/findings.md. */
 #ifndef EVS_ANALYSIS_FINDINGS_RULES_H
 #define EVS_ANALYSIS_FINDINGS_RULES_H
 

@@ -9,7 +9,8 @@ bool evs_rule_slow_gc_sync(const struct evs_summary *summary, struct evs_finding
     const struct evs_gc_ranked *worst = &summary->heap.longest_sync;
     double share = evs_share(syncs->total_ns, summary->gc.elapsed_ns);
 
-    if (worst->key_ns < GLARING_NS && (syncs->total_ns < 2ULL * EVS_LEAST_COST_NS || share < LEAST_SHARE))
+    if (worst->key_ns < GLARING_NS &&
+        (syncs->total_ns < 2ULL * EVS_LEAST_COST_NS || share < LEAST_SHARE))
         return false;
 
     finding->title = "One thread keeps all the others waiting to collect";

@@ -8,8 +8,7 @@ bool evs_rule_thread_leak(const struct evs_summary *summary, struct evs_finding 
     const struct evs_scheduler_watch *watch = &summary->scheduler;
     struct evs_growth growth;
 
-    if (!summary->is_one_run || !evs_summary_sees_all_caps(summary) ||
-        !evs_trend_growth(&watch->blocked, &growth))
+    if (!summary->is_one_run || !evs_trend_growth(&watch->blocked, &growth))
         return false;
     const struct evs_trend_point *from = growth.from, *peak = growth.peak;
     if (growth.gain < LEAST_GAIN || growth.gain < peak->value / 5 ||

@@ -1,6 +1,8 @@
+#include <limits.h>
+
 #include "analysis/stats.h"
 #include "cli/console.h"
-#include "cli/input.h"
+#include "cli/fleet.h"
 #include "cli/options.h"
 #include "cli/printer.h"
 #include "output/text.h"
@@ -87,7 +89,19 @@ static enum evs_status print_report(const struct invocation *call, struct input 
     return print_buffer(text, &input->error);
 }
 
-#define FORMS OPTION_VERBOSE, OPTION_ONE_LINE, OPTION_MACHINE_READABLE, OPTION_JSON
+static enum evs_status answer_in_fleet(struct input *input, struct evs_result *result)
+{
+    struct evs_stats stats;
+
+    evs_stats_init(&stats, input->filter.window, true);
+    enum evs_status status = evs_stats_run(&stats, input->log, &input->error);
+    if (status == EVS_OK)
+        evs_stats_result(&stats, result);
+    evs_stats_free(&stats);
+    return status;
+}
+
+#define FORMS OPTION_VERBOSE, OPTION_ONE_LINE, OPTION_MACHINE_READABLE, OPTION_JSON, OPTION_JSONL
 
 static enum exit_code run(const struct invocation *call)
 {
@@ -96,8 +110,11 @@ static enum exit_code run(const struct invocation *call)
     struct evs_stats stats;
     struct input input;
 
-    if (!options_exclusive(call, OPTIONS(FORMS)) ||
-        !input_open(&input, call, call->operands.items[0]))
+    if (!options_exclusive(call, OPTIONS(FORMS)))
+        return EXIT_COULD_NOT;
+    if (is_fleet(call))
+        return run_fleet(call, answer_in_fleet);
+    if (!input_open(&input, call, call->operands.items[0]))
         return EXIT_COULD_NOT;
     evs_stats_init(&stats, input.filter.window, !verbose);
     enum evs_status status = verbose ? run_with_rows(&input, &stats, &text)
@@ -112,16 +129,17 @@ static enum exit_code run(const struct invocation *call)
 const struct command stats_command = {
     .name = "stats",
     .group = GROUP_EXPLAIN,
-    .operands = "LOG",
+    .operands = "LOG...",
     .summary = "Print the runtime's own report (+RTS -s), from the log alone",
     .details = "Figures equal the runtime's, unless their line ends in [estimate] or\n"
                "[lower bound]. What no log has, such as CPU time, is n/a. In a window, the\n"
-               "collections that end in it are counted.\n",
+               "collections that end in it are counted. Several logs need --json, and are read\n"
+               "in parallel to give one line each.\n",
     .examples = "  evscope stats server.eventlog\n"
                 "  evscope stats --verbose --from 10s --until 11s server.eventlog\n"
                 "  evscope stats --json server.eventlog | jq .max_live_bytes\n",
     .options = OPTIONS(FORMS, WINDOW_OPTIONS),
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = INT_MAX,
     .run = run,
 };

@@ -1,6 +1,8 @@
-#include "output/summary.h"
-#include "cli/input.h"
+#include <limits.h>
+
+#include "cli/fleet.h"
 #include "cli/printer.h"
+#include "output/summary.h"
 
 static enum evs_status summarise(struct input *input, struct evs_result *result)
 {
@@ -23,6 +25,8 @@ static enum exit_code run(const struct invocation *call)
     struct printer printer;
     struct input input;
 
+    if (is_fleet(call))
+        return run_fleet(call, summarise);
     if (!printer_init(&printer, call, 0) || !input_open(&input, call, call->operands.items[0]))
         return EXIT_COULD_NOT;
     enum evs_status status = summarise(&input, &result);
@@ -44,8 +48,8 @@ const struct command summary_command = {
                 "  evscope summary --from 'warmed up' server.eventlog\n"
                 "  evscope summary --json server.eventlog | jq -r '.findings[].id'\n"
                 "  evscope summary --json logs/*.eventlog > fleet.jsonl\n",
-    .options = OPTIONS(WINDOW_OPTIONS, OPTION_JSON, OPTION_CSV, OPTION_TABLE),
+    .options = OPTIONS(WINDOW_OPTIONS, OPTION_JSON, OPTION_JSONL, OPTION_CSV, OPTION_TABLE),
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = INT_MAX,
     .run = run,
 };

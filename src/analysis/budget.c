@@ -1,0 +1,62 @@
+#include "analysis/budget.h"
+
+static struct evs_value limit_of(const struct evs_budget *budget, const struct evs_value *baseline)
+{
+    double base;
+
+    if (!budget->is_relative && budget->amount == floor(budget->amount) && budget->amount < 0x1p64)
+        return evs_uint((uint64_t)budget->amount);
+    if (!budget->is_relative)
+        return evs_real(budget->amount);
+    if (!evs_value_number(baseline[budget->figure], &base))
+        return evs_absent();
+    return evs_real(base + base * budget->amount / 100);
+}
+
+static enum evs_verdict judge(const struct evs_budget *budget, struct evs_value value,
+                              struct evs_value limit, struct evs_result *result)
+{
+    const struct evs_key_figure_spec *spec = &evs_key_figures[budget->figure];
+    double number = 0, bound = 0;
+
+    if (!evs_value_number(value, &number) || !evs_value_number(limit, &bound)) {
+        evs_add_note(result, "The %s has no %s. Record it with +RTS %s.",
+                     value.kind == EVS_VALUE_ABSENT ? "log" : "baseline", spec->name,
+                     spec->rts_flag);
+        return EVS_BUDGET_UNKNOWN;
+    }
+    bool within = budget->is_floor ? number >= bound : number <= bound;
+    if (value.quality == EVS_LOWER_BOUND && within != budget->is_floor) {
+        evs_add_note(result, "The log has lost events, so %s may have been higher.", spec->name);
+        return EVS_BUDGET_UNKNOWN;
+    }
+    return within ? EVS_WITHIN_BUDGET : EVS_OVER_BUDGET;
+}
+
+enum evs_verdict evs_judge_budgets(const struct evs_budget *budgets, size_t count,
+                                   const struct evs_value *figures,
+                                   const struct evs_value *baseline, struct evs_result *result)
+{
+    static const char *const words[] = {"pass", "unknown", "fail"};
+    static const struct evs_column columns[] = {
+        {"verdict", "Verdict", EVS_UNIT_NONE, 0}, {"name", "Figure", EVS_UNIT_NONE, 0},
+        {"value", "Value", EVS_UNIT_NONE, 0},     {"bound", "Bound", EVS_UNIT_NONE, 0},
+        {"limit", "Limit", EVS_UNIT_NONE, 0},     {"baseline", "Baseline", EVS_UNIT_NONE, 0},
+    };
+    struct evs_group *head = evs_add_group(result, NULL, NULL);
+    struct evs_table *table = EVS_ADD_TABLE(result, "budgets", "", columns);
+    enum evs_verdict worst = EVS_WITHIN_BUDGET;
+
+    for (const struct evs_budget *budget = budgets; budget < budgets + count; budget++) {
+        const struct evs_key_figure_spec *spec = &evs_key_figures[budget->figure];
+        struct evs_value value = figures[budget->figure], limit = limit_of(budget, baseline);
+        enum evs_verdict verdict = judge(budget, value, limit, result);
+
+        worst = verdict > worst ? verdict : worst;
+        EVS_ADD_ROW(table, evs_string(words[verdict]), evs_string(spec->name), value,
+                    evs_string(budget->is_floor ? "min" : "max"), evs_in_unit(spec->unit, limit),
+                    budget->is_relative ? baseline[budget->figure] : evs_absent());
+    }
+    evs_add_figure(head, "verdict", NULL, EVS_UNIT_NONE, evs_string(words[worst]));
+    return worst;
+}

@@ -1,0 +1,173 @@
+#include <stdlib.h>
+
+#include "analysis/diff.h"
+
+#define FIXED_COLUMNS 6
+
+#define RANKED(key, label, unit)                                                                   \
+    {"name", "Name", EVS_UNIT_NONE, 0}, {"a_" key, label " A", unit, 0},                           \
+        {"b_" key, label " B", unit, 0}, {"change_" key, "Change", unit, EVS_COLUMN_CHANGE},       \
+    {                                                                                              \
+        "change_share", "%", EVS_UNIT_SHARE, EVS_COLUMN_CHANGE                                     \
+    }
+#define BOTH(key, a_label, b_label, unit)                                                          \
+    {"a_" key, a_label, unit, 0},                                                                  \
+    {                                                                                              \
+        "b_" key, b_label, unit, 0                                                                 \
+    }
+
+static const struct evs_column duration_columns[] = {
+    RANKED("total_ns", "Total", EVS_UNIT_NS),
+    BOTH("count", "Count A", "Count B", EVS_UNIT_COUNT),
+    BOTH("p99_ns", "p99 A", "p99 B", EVS_UNIT_NS),
+    BOTH("max_ns", NULL, NULL, EVS_UNIT_NS),
+};
+static const struct evs_column band_columns[] = {
+    RANKED("peak_bytes", "Peak", EVS_UNIT_BYTES),
+    BOTH("mean_bytes", "Mean A", "Mean B", EVS_UNIT_BYTES),
+    {"location", "Location", EVS_UNIT_NONE, 0},
+};
+static const struct evs_column cost_centre_columns[] = {
+    RANKED("self_ns", "Self", EVS_UNIT_NS),
+    BOTH("total_ns", "Total A", "Total B", EVS_UNIT_NS),
+    BOTH("self_ticks", NULL, NULL, EVS_UNIT_COUNT),
+    {"location", "Location", EVS_UNIT_NONE, 0},
+};
+static const struct evs_column closure_columns[] = {
+    RANKED("alloc_by_bytes", "Allocated", EVS_UNIT_BYTES),
+    BOTH("entries", "Entries A", "Entries B", EVS_UNIT_COUNT),
+    {"location", "Location", EVS_UNIT_NONE, 0},
+};
+
+#define COLUMNS(columns) columns, EVS_COUNT_OF(columns)
+
+static const struct topic {
+    const char *key, *title, *subject;
+    const struct evs_column *columns;
+    size_t column_count, amounts;
+} topics[EVS_DIFF_TOPICS] = {
+    {"pauses", "Pauses", "GC events", COLUMNS(duration_columns), 4},
+    {"spans", "Spans", "spans", COLUMNS(duration_columns), 4},
+    {"bands", "Heap bands", "a heap profile", COLUMNS(band_columns), 2},
+    {"cost_centres", "Cost centres", "a time profile", COLUMNS(cost_centre_columns), 3},
+    {"closures", "Ticky counters", "ticky samples", COLUMNS(closure_columns), 2},
+};
+
+static struct evs_value difference(uint64_t before, uint64_t after)
+{
+    int64_t change;
+
+    return __builtin_sub_overflow(after, before, &change) ? evs_absent() : evs_int(change);
+}
+
+struct figure_row {
+    size_t figure;
+    double before, after;
+    double size; /* of the change, from 0 to 1; negative if it is unknown */
+};
+
+static int larger_first(const void *left, const void *right)
+{
+    const struct figure_row *a = left, *b = right;
+
+    return a->size != b->size ? EVS_DESCENDING(a->size, b->size)
+                              : EVS_DESCENDING(b->figure, a->figure);
+}
+
+static void add_figures(const struct evs_diff *diff, struct evs_result *result)
+{
+    static const struct evs_column columns[] = {
+        {"name", "Name", EVS_UNIT_NONE, 0},
+        BOTH("value", "A", "B", EVS_UNIT_NONE),
+        {"change", "Change", EVS_UNIT_NONE, EVS_COLUMN_CHANGE},
+        {"change_share", "%", EVS_UNIT_SHARE, EVS_COLUMN_CHANGE},
+    };
+    struct evs_table *table = EVS_ADD_TABLE(result, "key_figures", "Key figures", columns);
+    struct figure_row rows[EVS_KEY_FIGURE_COUNT];
+
+    for (size_t i = 0; i < EVS_KEY_FIGURE_COUNT; i++) {
+        struct figure_row *row = &rows[i];
+        *row = (struct figure_row){.figure = i, .size = -1};
+        if (evs_value_number(diff->figures[0][i], &row->before) &&
+            evs_value_number(diff->figures[1][i], &row->after))
+            row->size = row->before == row->after
+                            ? 0
+                            : fabs(row->after - row->before) / fmax(row->after, row->before);
+    }
+    qsort(rows, EVS_KEY_FIGURE_COUNT, sizeof *rows, larger_first);
+    for (const struct figure_row *row = rows; row < rows + EVS_KEY_FIGURE_COUNT; row++) {
+        struct evs_value a = diff->figures[0][row->figure], b = diff->figures[1][row->figure];
+        struct evs_value change = a.kind == EVS_VALUE_UINT ? difference(a.uint, b.uint)
+                                                           : evs_real(row->after - row->before);
+        if (a.kind != EVS_VALUE_ABSENT || b.kind != EVS_VALUE_ABSENT)
+            EVS_ADD_ROW(table, evs_string(evs_key_figures[row->figure].name), a, b,
+                        evs_if(row->size >= 0, evs_in_unit(a.unit, change)),
+                        evs_if(row->size >= 0, evs_ratio(row->after - row->before, row->before)));
+    }
+}
+
+static void add_findings(const struct evs_diff *diff, struct evs_result *result)
+{
+    static const struct evs_column columns[] = {
+        {"id", "Finding", EVS_UNIT_NONE, 0},
+        {"in_a", "In A", EVS_UNIT_NONE, 0},
+        {"in_b", "In B", EVS_UNIT_NONE, 0},
+    };
+    struct evs_table *table = EVS_ADD_TABLE(result, "findings", "Findings", columns);
+
+    for (size_t kind = 0; kind < EVS_FINDING_KINDS; kind++)
+        if (diff->finding_ids[kind])
+            EVS_ADD_ROW(table, evs_string(diff->finding_ids[kind]), evs_bool(diff->found[0][kind]),
+                        evs_bool(diff->found[1][kind]));
+}
+
+static void add_pair(struct evs_table *table, const struct topic *topic,
+                     const struct evs_pair *pair)
+{
+    struct evs_value cells[FIXED_COLUMNS + 2 * EVS_PAIR_AMOUNTS];
+    uint64_t before = pair->amounts[0][0], after = pair->amounts[1][0];
+    size_t count = 0;
+
+    cells[count++] = evs_text(pair->name);
+    for (size_t i = 0; i < topic->amounts; i++) {
+        cells[count++] = evs_if(pair->present[0], evs_uint(pair->amounts[0][i]));
+        cells[count++] = evs_if(pair->present[1], evs_uint(pair->amounts[1][i]));
+        if (i == 0) {
+            cells[count++] = difference(before, after);
+            cells[count++] = evs_ratio((double)after - (double)before, (double)before);
+        }
+    }
+    cells[count] = evs_if(pair->location.size > 0, evs_text(pair->location));
+    evs_add_row(table, 0, cells, topic->column_count);
+}
+
+static void add_topic(struct evs_diff *diff, enum evs_diff_topic which, size_t top,
+                      struct evs_result *result)
+{
+    const struct topic *topic = &topics[which];
+    struct evs_pairing *pairing = &diff->topics[which];
+    struct evs_table *table =
+        evs_add_table(result, topic->key, topic->title, topic->columns, topic->column_count);
+
+    if (pairing->has_side[0] != pairing->has_side[1])
+        evs_add_note(result, "Only %s has %s, so that is not compared.",
+                     pairing->has_side[0] ? "A" : "B", topic->subject);
+    if (!pairing->has_side[0] || !pairing->has_side[1])
+        return;
+    if (which == EVS_DIFF_BANDS && diff->breakdowns[0] != diff->breakdowns[1]) {
+        evs_add_note(result, "The heap profiles have different breakdowns, so are not compared.");
+        return;
+    }
+    evs_pairing_finish(pairing);
+    result->failed |= pairing->failed;
+    for (size_t i = 0, shown = evs_table_cut(table, pairing->pairs.count, top); i < shown; i++)
+        add_pair(table, topic, pairing->pairs.items[i]);
+}
+
+void evs_diff_result(struct evs_diff *diff, size_t top, struct evs_result *result)
+{
+    add_figures(diff, result);
+    add_findings(diff, result);
+    for (size_t topic = 0; topic < EVS_DIFF_TOPICS; topic++)
+        add_topic(diff, topic, top, result);
+}

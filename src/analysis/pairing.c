@@ -1,0 +1,116 @@
+#include "analysis/pairing.h"
+
+#include <stdlib.h>
+
+#include "analysis/profile.h"
+
+/* The rows of one name that only one run has. */
+struct singles {
+    struct evs_pair *last[2];
+    size_t counts[2];
+};
+
+static struct evs_pair *find_pair(struct evs_pairing *pairing, struct evs_bytes name,
+                                  const char *location)
+{
+    pairing->key.size = 0;
+    evs_buffer_puts(&pairing->key, location);
+    evs_buffer_append(&pairing->key, "", 1);
+    evs_buffer_append(&pairing->key, name.data, name.size);
+    if (pairing->key.failed)
+        return NULL;
+
+    struct evs_pair *pair = evs_keyed_find(&pairing->by_place, evs_buffer_bytes(&pairing->key));
+    if (pair)
+        return pair;
+    pair = evs_keyed_add(&pairing->by_place, evs_buffer_bytes(&pairing->key), sizeof *pair);
+    if (!pair || !EVS_PUSH(&pairing->pairs, pair))
+        return NULL;
+    pair->location = (struct evs_bytes){evs_keyed_key(pair).data, strlen(location)};
+    pair->name = (struct evs_bytes){pair->location.data + pair->location.size + 1, name.size};
+    pair->arrival = pairing->pairs.count;
+    return pair;
+}
+
+void evs_pairing_add(struct evs_pairing *pairing, size_t side, struct evs_bytes name,
+                     const char *location, const uint64_t amounts[EVS_PAIR_AMOUNTS])
+{
+    struct evs_pair *pair = find_pair(pairing, name, location ? location : "");
+
+    pairing->failed |= !pair;
+    if (!pair)
+        return;
+    pair->present[side] = true;
+    for (size_t i = 0; i < EVS_PAIR_AMOUNTS; i++)
+        evs_add_saturating(&pair->amounts[side][i], amounts[i]);
+}
+
+static bool count_singles(const struct evs_pairing *pairing, struct evs_keyed *by_name)
+{
+    for (size_t i = 0; i < pairing->pairs.count; i++) {
+        struct evs_pair *pair = pairing->pairs.items[i];
+        if (pair->present[0] == pair->present[1] || pair->name.size == 0)
+            continue;
+        struct singles *singles = evs_keyed_find(by_name, pair->name);
+        singles = singles ? singles : evs_keyed_add(by_name, pair->name, sizeof *singles);
+        if (!singles)
+            return false;
+        singles->last[pair->present[1]] = pair;
+        singles->counts[pair->present[1]]++;
+    }
+    return true;
+}
+
+/* An edit higher up a file shifts every line below it. */
+static void join_moved(struct evs_pairing *pairing)
+{
+    struct evs_keyed by_name = {0};
+    size_t kept = 0;
+
+    pairing->failed |= !count_singles(pairing, &by_name);
+    for (size_t i = 0; i < pairing->pairs.count; i++) {
+        struct evs_pair *pair = pairing->pairs.items[i];
+        const struct singles *singles = evs_keyed_find(&by_name, pair->name);
+        if (singles && singles->last[0] == pair && singles->counts[0] == 1 &&
+            singles->counts[1] == 1) {
+            memcpy(singles->last[1]->amounts[0], pair->amounts[0], sizeof pair->amounts[0]);
+            singles->last[1]->present[0] = true;
+        } else {
+            pairing->pairs.items[kept++] = pair;
+        }
+    }
+    pairing->pairs.count = kept;
+    evs_keyed_free(&by_name);
+}
+
+static uint64_t change_of(const struct evs_pair *pair, size_t amount)
+{
+    uint64_t before = pair->amounts[0][amount], after = pair->amounts[1][amount];
+    return evs_max(before, after) - evs_min(before, after);
+}
+
+static int larger_change_first(const void *left, const void *right)
+{
+    const struct evs_pair *a = *(struct evs_pair *const *)left,
+                          *b = *(struct evs_pair *const *)right;
+
+    for (size_t i = 0; i < EVS_PAIR_AMOUNTS; i++)
+        if (change_of(a, i) != change_of(b, i))
+            return EVS_DESCENDING(change_of(a, i), change_of(b, i));
+    return EVS_DESCENDING(b->arrival, a->arrival);
+}
+
+void evs_pairing_finish(struct evs_pairing *pairing)
+{
+    join_moved(pairing);
+    if (pairing->pairs.count > 0)
+        qsort(pairing->pairs.items, pairing->pairs.count, sizeof(struct evs_pair *),
+              larger_change_first);
+}
+
+void evs_pairing_free(struct evs_pairing *pairing)
+{
+    free(pairing->pairs.items);
+    evs_keyed_free(&pairing->by_place);
+    evs_buffer_free(&pairing->key);
+}

@@ -1,0 +1,161 @@
+#include "cli/budgets.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/console.h"
+#include "cli/options.h"
+
+#define LONGEST_LINE 512
+#define BLANKS " \t\r\n"
+
+/* 0 if it is no unit of size. Single letters are the runtime's, as in -A16m. */
+static double bytes_in(const char *unit, bool is_rate)
+{
+    static const struct {
+        const char *name;
+        double bytes;
+    } units[] = {
+        {"", 1},         {"B", 1},      {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
+        {"TiB", 0x1p40}, {"kB", 1e3},   {"KB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
+        {"TB", 1e12},    {"k", 0x1p10}, {"K", 0x1p10},   {"m", 0x1p20},   {"M", 0x1p20},
+        {"g", 0x1p30},   {"G", 0x1p30},
+    };
+
+    for (size_t i = 0; i < EVS_COUNT_OF(units); i++) {
+        size_t length = strlen(units[i].name);
+        if (strncmp(unit, units[i].name, length) == 0 &&
+            (unit[length] == '\0' || (is_rate && strcmp(unit + length, "/s") == 0)))
+            return units[i].bytes;
+    }
+    return 0;
+}
+
+/* Returns NULL, or what was expected. */
+static const char *parse_amount(const char *text, struct evs_budget *budget)
+{
+    enum evs_unit unit = evs_key_figures[budget->figure].unit;
+    bool has_sign = *text == '+' || *text == '-';
+    const char *suffix = text + has_sign + strspn(text + has_sign, "0123456789.");
+    char *end;
+    double number = strtod(text, &end);
+    bool is_number = end == suffix && end > text && isfinite(number);
+    bool is_percent = is_number && strcmp(suffix, "%") == 0;
+    uint64_t duration_ns = 0;
+
+    budget->is_relative = is_percent && (has_sign || unit != EVS_UNIT_SHARE);
+    budget->amount = budget->is_relative && !has_sign && budget->is_floor ? -number : number;
+    if (budget->is_relative)
+        return NULL;
+    is_number &= !has_sign;
+    switch (unit) {
+    case EVS_UNIT_NS:
+        is_number = parse_duration(text, &duration_ns);
+        budget->amount = (double)duration_ns;
+        return is_number ? NULL : "a duration such as 10ms";
+    case EVS_UNIT_BYTES:
+    case EVS_UNIT_BYTES_PER_SECOND:
+        budget->amount *= bytes_in(suffix, unit != EVS_UNIT_BYTES);
+        return is_number && bytes_in(suffix, unit != EVS_UNIT_BYTES) > 0 ? NULL
+                                                                         : "a size such as 64MiB";
+    case EVS_UNIT_SHARE:
+        budget->amount /= is_percent ? 100 : 1;
+        return is_number && (is_percent || !*suffix) && budget->amount <= 1
+                   ? NULL
+                   : "a share such as 25% or 0.25";
+    default:
+        return is_number && !*suffix ? NULL : "a number";
+    }
+}
+
+static bool refuse_name(const char *place, struct evs_bytes name)
+{
+    struct evs_buffer names = {0};
+
+    for (size_t i = 0; i < EVS_KEY_FIGURE_COUNT; i++)
+        evs_buffer_printf(&names, "%s%s", i > 0 ? ", " : "", evs_key_figures[i].name);
+    complain("%s: \"%.*s\" is no key figure; they are %s", place, (int)evs_min(name.size, 80),
+             (const char *)name.data, evs_buffer_string(&names));
+    evs_buffer_free(&names);
+    return false;
+}
+
+static bool add(const struct invocation *call, struct budgets *budgets, const char *place,
+                const char *text, bool is_floor)
+{
+    struct evs_bytes name = {(const uint8_t *)text, strcspn(text, "=")};
+    struct evs_budget budget = {.figure = evs_find_key_figure(name), .is_floor = is_floor};
+
+    if (budget.figure == EVS_KEY_FIGURE_COUNT)
+        return refuse_name(place, name);
+
+    const char *amount = text + name.size + (text[name.size] == '=');
+    const char *expected = parse_amount(amount, &budget);
+    if (expected)
+        complain("%s: after \"%s=\" expected %s, or a change such as +10%%; found \"%s\"", place,
+                 evs_key_figures[budget.figure].name, expected, amount);
+    else if (budget.is_relative && !option_given(call, OPTION_BASELINE))
+        complain("%s: %s is a change, so needs --baseline LOG", place, text);
+    else if (!EVS_PUSH(&budgets->all, budget))
+        complain("out of memory");
+    else
+        return true;
+    return false;
+}
+
+static bool add_line(const struct invocation *call, struct budgets *budgets, const char *place,
+                     char *line)
+{
+    char *rest;
+
+    line[strcspn(line, "#")] = '\0';
+    const char *bound = strtok_r(line, BLANKS, &rest);
+    if (!bound)
+        return true;
+    const char *text = strtok_r(NULL, BLANKS, &rest);
+    bool is_floor = strcmp(bound, "min") == 0;
+    if (text && !strtok_r(NULL, BLANKS, &rest) && (is_floor || strcmp(bound, "max") == 0))
+        return add(call, budgets, place, text, is_floor);
+    complain("%s: expected `max NAME=VALUE` or `min NAME=VALUE`", place);
+    return false;
+}
+
+static bool add_file(const struct invocation *call, struct budgets *budgets, const char *path)
+{
+    FILE *file = fopen(path, "r");
+    char line[LONGEST_LINE], place[LONGEST_LINE];
+    bool sound = file != NULL;
+
+    for (size_t number = 1; sound && fgets(line, sizeof line, file); number++) {
+        snprintf(place, sizeof place, "%s:%zu", path, number);
+        sound = strchr(line, '\n') || feof(file);
+        if (!sound)
+            complain("%s: expected a line of text, shorter than %d bytes", place, LONGEST_LINE);
+        sound = sound && add_line(call, budgets, place, line);
+    }
+    if (!file || ferror(file)) {
+        complain("%s: cannot read the budgets: %s", path, strerror(errno));
+        sound = false;
+    }
+    if (file)
+        fclose(file);
+    return sound;
+}
+
+bool parse_budgets(const struct invocation *call, struct budgets *budgets)
+{
+    bool sound = true;
+
+    for (size_t i = 0; sound && i < call->uses.count; i++) {
+        const struct option_use *use = &call->uses.items[i];
+        if (use->id == OPTION_BUDGETS)
+            sound = add_file(call, budgets, use->value);
+        else if (use->id == OPTION_MAX || use->id == OPTION_MIN)
+            sound = add(call, budgets, use->id == OPTION_MIN ? "--min" : "--max", use->value,
+                        use->id == OPTION_MIN);
+    }
+    if (sound && budgets->all.count == 0)
+        usage_error(call, "there is no budget; give one such as --max pause.p99=10ms");
+    return sound && budgets->all.count > 0;
+}
