@@ -136,6 +136,35 @@ static struct evs_bytes thread_name(struct tracer *tracer, const struct evs_thre
     return evs_buffer_bytes(&tracer->name);
 }
 
+static bool could_be_chromes(struct evs_bytes name)
+{
+    static const char *const others[] = {"Profile", "navigationStart", "process_name",
+                                         "thread_name"};
+    size_t capitals = 0;
+
+    for (size_t i = 0; i < EVS_COUNT_OF(others); i++)
+        if (evs_bytes_equal(name, evs_bytes_of(others[i])))
+            return true;
+    for (size_t i = 0; i < name.size; i++) {
+        bool is_capital = name.data[i] >= 'A' && name.data[i] <= 'Z';
+        if ((i == 0 && !is_capital) || name.data[i] == ' ' || name.data[i] == '.')
+            return false;
+        capitals += is_capital;
+    }
+    return capitals > 1;
+}
+
+/* DevTools knows Chrome's events by name alone, and one span called "TimerFire" fails an import. */
+static struct evs_bytes users_name(struct tracer *tracer, struct evs_bytes name)
+{
+    if (!could_be_chromes(name))
+        return name;
+    tracer->name.size = 0;
+    evs_buffer_append(&tracer->name, name.data, name.size);
+    evs_buffer_puts(&tracer->name, " ");
+    return evs_buffer_bytes(&tracer->name);
+}
+
 static bool shows_thread(const struct tracer *tracer, const struct evs_thread *thread)
 {
     return evs_scope_has_thread(&tracer->scope, thread->id) &&
@@ -305,16 +334,16 @@ static void on_span(void *context, const struct evs_span *span)
     if (tracks == &tracer->no_thread && is_first_use(tracer, &tracer->no_thread_named_in))
         evs_trace_name_track(&tracer->trace, track, evs_bytes_of("unknown thread"));
 
+    struct evs_bytes name = users_name(tracer, span->name);
     if (tracks && nest(tracer, tracks, span)) {
-        evs_trace_begin_slice(&tracer->trace, track, "span", span->name, span->from_ns,
-                              span->until_ns);
+        evs_trace_begin_slice(&tracer->trace, track, "span", name, span->from_ns, span->until_ns);
         describe_span(tracer, span);
         return;
     }
     tracer->loose_spans++;
-    begin_loose(tracer, 'b', track, span->name, span->from_ns);
+    begin_loose(tracer, 'b', track, name, span->from_ns);
     describe_span(tracer, span);
-    begin_loose(tracer, 'e', track, span->name, span->until_ns);
+    begin_loose(tracer, 'e', track, name, span->until_ns);
     end(tracer);
 }
 
@@ -395,7 +424,7 @@ static void on_event(void *context, const struct evs_event *event)
         if (!evs_scope_matches(&tracer->scope, text))
             return;
         evs_trace_begin(&tracer->trace, EVS_TRACE_GLOBAL_INSTANT, lane_track(tracer, LANE_MARKERS),
-                        "marker", text, event->time_ns);
+                        "marker", users_name(tracer, text), event->time_ns);
         end(tracer);
     } else if (cap && cap->state == EVS_CAP_COLLECTING) {
         const char *phase = event->type == EVS_GC_WORK ? work : idle;

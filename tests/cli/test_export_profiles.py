@@ -7,7 +7,7 @@ import unittest
 from collections import Counter, defaultdict
 
 from export_support import AWKWARD, ExportCase, runtime_collections, runtime_ticks
-from harness import event, recorded
+from harness import event, recorded, variable
 from profile_support import MS, cost_centre, exit_event, log_of
 from schedules import MVAR, STM, create, label, log, message, run, stop, wake
 from test_heap import as_in_hp, begin, census, read_hp
@@ -171,6 +171,12 @@ class Trace(ExportCase):
         events, _ = self.trace(log([create(0, 1), run(0, 1), *said, stop(9000, 1)]))
         found = [(e["ph"], e["name"], e["ts"]) for e in events if e["cat"] == "span"]
         self.assertEqual(found, [("X", "a", 1), ("b", "b", 2), ("e", "b", 4), ("X", "c", 5)])
+
+    def test_a_name_like_one_of_chromes_gets_a_space(self):
+        names = [b"TimerFire", b"thread_name", b"Simplifier", b"Data.Map", b"GET /", b"toJSON"]
+        events, _ = self.trace(log([variable(58, 1, name) for name in names]))
+        found = [e["name"].encode() for e in events if e["cat"] == "marker"]
+        self.assertEqual(found, [b"TimerFire ", b"thread_name ", *names[2:]])
 
     def test_killed_damaged_and_joined_logs_nest_too(self):
         for name in "ghc96-time-and-heap", "ghc96-nonmoving", "set-caps":

@@ -250,10 +250,8 @@ class Tables(ExportCase):
                 " WHERE state = 'blocked' GROUP BY 1"
             )
         )
-        blocked = Counter()
-        for stack, weight in self.folded("spans").items():
-            blocked[stack.split(";")[0]] += weight
-        self.assertEqual(+Counter(causes), blocked)
+        answer = json.loads(self.output("threads", "--json", self.source("spans")))
+        self.assertEqual(causes, {row["cause"]: row["total_ns"] for row in answer["blocking"]})
         self.assertGreater(causes["delay"], 20 * 30_000_000 + 1980 * 200_000)
 
     def test_a_thread_by_hand_whole_and_in_a_window(self):

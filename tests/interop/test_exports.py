@@ -128,7 +128,7 @@ class DevTools(ExportCase):
     def test_spans_named_as_chromes_own_events(self):
         names = (
             "Layout Paint Commit Profile ProfileChunk CpuProfile Screenshot EventTiming "
-            "TracingStartedInBrowser navigationStart thread_name process_name request"
+            "TimerFire WebSocketSend TracingStartedInBrowser navigationStart thread_name process_name request"
         ).split()
         said = [
             message(1000 * (2 * i + 1 + half), verb + name.encode())
@@ -146,13 +146,14 @@ class Pprof(ExportCase):
         environment = {
             **os.environ,
             "GOCACHE": str(TOOLS / "go-cache"),
-            "XDG_CONFIG_HOME": str(self.folder),
+            "XDG_CONFIG_HOME": str(TOOLS / "go-config"),
             "GOTOOLCHAIN": "local",
             "CGO_ENABLED": "0",
         }
         command = [conda_programs() / "go", "tool", "pprof", "-symbolize=none", "-top"]
         command += ["-nodefraction=0", *flags, path]
-        report = subprocess.check_output(command, env=environment, text=True)
+        # The first run compiles pprof, which takes longer than run_program() allows.
+        report = subprocess.check_output(command, env=environment, cwd=self.folder, text=True)
         rows = re.findall(r"^ *(\d+)\w* +\S+% +\S+% +\S+ +\S+% +(.*)$", report, re.M)
         return report, +Counter({name: int(own) for own, name in rows})
 
@@ -210,7 +211,8 @@ class Speedscope(ExportCase):
 
     def test_time(self):
         rows = self.sandwich(self.exported("speedscope", "prof-time", "a.speedscope.json"))
-        self.assertIn("687.00ms (55%) 687.00ms (55%) Main.dedupe", rows)  # 55.1% of 1247 ticks
+        # The .prof file gives it 55.6% of 1247 ticks in all, and 55.1% of its own.
+        self.assertIn("693.00ms (56%) 687.00ms (55%) Main.dedupe", rows)
 
     def test_heap(self):
         rows = self.sandwich(self.exported("speedscope", "heap-hc", "a.speedscope.json"))
@@ -218,7 +220,7 @@ class Speedscope(ExportCase):
 
     def test_folded(self):
         rows = self.sandwich(self.exported("folded", "prof-time", "a.txt"))
-        self.assertIn("687 (55%) 687 (55%) Main.dedupe", rows)
+        self.assertIn("693 (56%) 687 (55%) Main.dedupe", rows)
 
 
 class Hp2ps(ExportCase):
