@@ -138,8 +138,9 @@ static struct evs_bytes thread_name(struct tracer *tracer, const struct evs_thre
 
 static bool could_be_chromes(struct evs_bytes name)
 {
-    static const char *const others[] = {"Profile", "navigationStart", "process_name",
-                                         "thread_name"};
+    static const char *const others[] = {"Animation",       "Commit",       "Layout",
+                                         "Paint",           "Profile",      "Screenshot",
+                                         "navigationStart", "process_name", "thread_name"};
     size_t capitals = 0;
 
     for (size_t i = 0; i < EVS_COUNT_OF(others); i++)

@@ -128,7 +128,8 @@ class DevTools(ExportCase):
     def test_spans_named_as_chromes_own_events(self):
         names = (
             "Layout Paint Commit Profile ProfileChunk CpuProfile Screenshot EventTiming "
-            "TimerFire WebSocketSend TracingStartedInBrowser navigationStart thread_name process_name request"
+            "TimerFire WebSocketSend TracingStartedInBrowser "
+            "navigationStart thread_name process_name request"
         ).split()
         said = [
             message(1000 * (2 * i + 1 + half), verb + name.encode())
@@ -161,7 +162,9 @@ class Pprof(ExportCase):
         expected = Counter()
         for stack, ticks in runtime_ticks().items():
             expected[stack.split(";")[-1]] += ticks
-        self.assertEqual(self.top("prof-json", "-samples", options=["--all-ticks"])[1], expected)
+        self.assertEqual(
+            self.top("prof-json", "-sample_index=samples", options=["--all-ticks"])[1], expected
+        )
         report, _ = self.top("prof-time", "-unit=ms", "-lines")
         self.assertIn("of 1247ms total", report)
         self.assertIn("Main.dedupe Pipeline.hs:15", report)
