@@ -20,6 +20,7 @@ from typing import IO, Any
 ROOT = Path(__file__).resolve().parents[1]
 EVSCOPE = ROOT / "build" / "evscope"
 STEPS = 20
+DUMP_STEPS = 2, 4, 12, 14  # the allocator keeps the copy that the second takes, for later ones
 ALLOWED_GROWTH_MB = 4  # from the second quarter of the run to the last
 ENDLESS_REQUESTS = 10**12
 
@@ -28,7 +29,7 @@ def start_workload(folder: Path, fifo: Path) -> "subprocess.Popen[bytes]":
     source, program = ROOT / "bench" / "workloads" / "Service.hs", folder / "service"
     flags = ["-v0", "-O", "-threaded", "-eventlog", "-rtsopts", "-outputdir", str(folder)]
     subprocess.run(["ghc", *flags, "-o", str(program), str(source)], check=True)
-    arguments = [str(ENDLESS_REQUESTS), "+RTS", "-l", f"-ol{fifo}", "-N2", "-A256k"]
+    arguments = [str(ENDLESS_REQUESTS), "+RTS", "-l", f"-ol{fifo}", "-N2", "-A256k", "-qg"]
     return subprocess.Popen([str(program), *arguments], stdout=subprocess.DEVNULL)
 
 
@@ -87,7 +88,7 @@ def stream(
             reply.read()
         memory_mb.append(resident_mb(live.pid))
         print(f"{step * size / STEPS / 1e9:6.2f} GB  {memory_mb[-1]:6.1f} MB", flush=True)
-        if step in (2, STEPS // 2):
+        if step in DUMP_STEPS:
             live.send_signal(signal.SIGUSR1)
     return memory_mb
 
@@ -124,7 +125,7 @@ def soak(folder: Path, size: int) -> bool:
     verdicts = {
         "counters equal stats": found == expected,
         f"memory is flat ({growth_mb:+.1f} MB)": growth_mb <= ALLOWED_GROWTH_MB,
-        "both dumps are sound": sound == [True, True],
+        "all dumps are sound": sound == [True] * len(DUMP_STEPS),
     }
     for claim, holds in verdicts.items():
         print("ok    " if holds else "FAILED", claim)

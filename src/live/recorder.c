@@ -122,7 +122,9 @@ void evs_recorder_step(struct evs_recorder *recorder, const struct evs_event *ev
         struct evs_damage damage = evs_event_damage(event);
         if (evs_damage_loses_events(&damage) && damage.cause != EVS_DAMAGE_CUT)
             trim(recorder, damage.until_ns > 0 ? damage.until_ns : recorder->tape.newest_ns + 1);
-    } else if (!evs_is_note(event) && event->type != EVS_BLOCK_MARKER) {
+    } else if (event->type == EVS_NOTE_END) {
+        recorder->tape.has_ended = true;
+    } else if (event->type != EVS_BLOCK_MARKER) {
         evs_tape_add(&recorder->tape, event);
     }
 }

@@ -7,7 +7,6 @@
 #include "io/cut_mark.h"
 
 #define CHUNK_BYTES (16U << 10)
-#define STRETCH_HEAD_BYTES 6
 
 /* Events of one buffer, as they were in the log. */
 struct evs_tape_chunk {
@@ -21,6 +20,12 @@ struct label {
     size_t size;
     uint16_t cap;
     uint8_t event[];
+};
+
+struct stretch_head {
+    uint64_t open_run_ns;
+    uint32_t size;
+    uint16_t cap;
 };
 
 static uint16_t cap_of_lane(size_t lane)
@@ -53,6 +58,11 @@ void evs_tape_add(struct evs_tape *tape, const struct evs_event *event)
     chunk->last_ns = evs_max(chunk->last_ns, event->time_ns);
     tape->newest_ns = evs_max(tape->newest_ns, event->time_ns);
     tape->bytes += raw.size;
+
+    if (event->type == EVS_RUN_THREAD || event->type == EVS_STOP_THREAD)
+        lane->open_run_ns = event->type == EVS_RUN_THREAD ? event->time_ns : 0;
+    tape->has_several_caps |=
+        number > 1 || (event->type == EVS_CAP_CREATE && evs_as_cap_create(event).capability > 0);
 }
 
 /* The first of some stored events. False if there is none. */
@@ -223,12 +233,12 @@ uint64_t evs_tape_next_trim_ns(const struct evs_tape *tape)
     return last_ns + 1;
 }
 
-static void copy_stretch(struct evs_buffer *out, uint16_t cap, struct evs_bytes events)
+static void copy_stretch(struct evs_buffer *out, uint16_t cap, uint64_t open_run_ns,
+                         struct evs_bytes events)
 {
-    uint8_t head[STRETCH_HEAD_BYTES];
+    struct stretch_head head = {open_run_ns, (uint32_t)events.size, cap};
 
-    evs_store32(evs_store16(head, cap), (uint32_t)events.size);
-    evs_buffer_append(out, head, sizeof head);
+    evs_buffer_append(out, &head, sizeof head);
     evs_buffer_append(out, events.data, events.size);
 }
 
@@ -239,7 +249,7 @@ static void copy_past(struct evs_tape_copy *copy, uint16_t cap, struct evs_bytes
 
     if (event.size == 0)
         return;
-    copy_stretch(out, cap, event);
+    copy_stretch(out, cap, 0, event);
     if (!out->failed)
         evs_put_head(out->data + out->size - event.size, evs_load16(event.data),
                      evs_max(copy->from_ns, 2) - 1);
@@ -247,10 +257,14 @@ static void copy_past(struct evs_tape_copy *copy, uint16_t cap, struct evs_bytes
 
 struct evs_tape_copy evs_tape_copy(struct evs_tape *tape)
 {
-    struct evs_tape_copy copy = {.header = tape->header, .from_ns = tape->from_ns};
+    struct evs_tape_copy copy = {.header = tape->header,
+                                 .from_ns = tape->from_ns,
+                                 .is_ragged = tape->has_several_caps && !tape->has_ended};
 
     evs_tape_trim(tape, tape->from_ns); /* of what came late */
-    copy_stretch(&copy.stretches, EVS_NO_CAP, evs_buffer_bytes(&tape->definitions));
+    /* Nearly always enough, so that growing does not copy it again. */
+    evs_buffer_room(&copy.stretches, (tape->bytes + tape->definitions.size) / 8 * 9 + CHUNK_BYTES);
+    copy_stretch(&copy.stretches, EVS_NO_CAP, 0, evs_buffer_bytes(&tape->definitions));
     for (size_t i = 0; i < tape->labels.capacity; i++) {
         const struct label *label = tape->labels.slots[i].value;
         if (label)
@@ -262,11 +276,21 @@ struct evs_tape_copy evs_tape_copy(struct evs_tape *tape)
         if (!lane->has_spark_events) /* or those since would seem to be missing */
             copy_past(&copy, cap_of_lane(i), evs_buffer_bytes(&lane->sparks));
         for (const struct evs_tape_chunk *chunk = lane->oldest; chunk; chunk = chunk->next)
-            copy_stretch(&copy.stretches, cap_of_lane(i), events_of(chunk));
+            copy_stretch(&copy.stretches, cap_of_lane(i), lane->open_run_ns, events_of(chunk));
         copy.stretches.failed |= lane->allocated.failed || lane->sparks.failed;
     }
     copy.stretches.failed |= tape->failed;
     return copy;
+}
+
+/*
+ * Where capabilities end apart, two kinds of event would claim too much: a creation, that all of
+ * the capability follows; and a run whose stop is still to be flushed, that it lasts to the end.
+ */
+static bool claims_too_much(const struct evs_event *event, const struct stretch_head *head)
+{
+    return event->type == EVS_CAP_CREATE ||
+           (event->type == EVS_RUN_THREAD && event->time_ns == head->open_run_ns);
 }
 
 enum evs_status evs_tape_write(const struct evs_tape_copy *copy, struct evs_output *output,
@@ -281,13 +305,15 @@ enum evs_status evs_tape_write(const struct evs_tape_copy *copy, struct evs_outp
     if (status == EVS_OK)
         status = evs_write_cut_mark(&writer, copy->from_ns, error);
     for (size_t at = 0; at < stretches->size && status == EVS_OK;) {
-        const uint8_t *head = stretches->data + at;
-        struct evs_bytes rest = {head + STRETCH_HEAD_BYTES, evs_load32(head + sizeof(uint16_t))};
-        at += STRETCH_HEAD_BYTES + rest.size;
+        struct stretch_head head;
+        memcpy(&head, stretches->data + at, sizeof head);
+        struct evs_bytes rest = {stretches->data + at + sizeof head, head.size};
+        at += sizeof head + head.size;
         for (struct evs_event event; status == EVS_OK && peek(copy->header, rest, &event);) {
             size_t size = evs_event_raw(&event).size;
-            event.cap = evs_load16(head);
-            status = evs_log_writer_copy(&writer, &event, error);
+            event.cap = head.cap;
+            if (!copy->is_ragged || !claims_too_much(&event, &head))
+                status = evs_log_writer_copy(&writer, &event, error);
             rest = (struct evs_bytes){rest.data + size, rest.size - size};
         }
     }

@@ -14,6 +14,7 @@
 
 struct evs_tape_lane {
     struct evs_tape_chunk *oldest, *newest;
+    uint64_t open_run_ns; /* of a RUN_THREAD that no stop has followed yet; or 0 */
     /* Of the events that have left. */
     struct evs_buffer allocated, sparks; /* the last running totals */
     bool was_trimmed, inside_collection, has_spark_events;
@@ -24,6 +25,8 @@ struct evs_tape {
     const struct evs_header *header; /* borrowed; NULL until a log begins */
     uint64_t from_ns, newest_ns;
     size_t bytes; /* of the recent events */
+
+    bool has_ended, has_several_caps;
 
     struct evs_tape_lane lanes[EVS_MAX_LIVE_CAPS + 1]; /* the global buffer's comes first */
     size_t lane_count;
@@ -48,7 +51,8 @@ void evs_tape_free(struct evs_tape *tape);
 struct evs_tape_copy {
     const struct evs_header *header;
     uint64_t from_ns;
-    struct evs_buffer stretches; /* each is a capability, a size and events */
+    bool is_ragged;              /* its capabilities end at different times */
+    struct evs_buffer stretches; /* each is a head and some events */
 };
 
 /* The caller checks `stretches.failed`. */

@@ -62,9 +62,16 @@ static bool take(struct evs_watch *watch, struct evs_event event)
     }
     event.offset += watch->base_offset;
     watch->at_end_marker = event.type == EVS_NOTE_END;
-    if (records(watch))
+    if (!evs_live_fold_step(&watch->fold, &event))
+        return false;
+    if (records(watch)) {
+        struct evs_alarm *alarm = &watch->fold.alarm;
+        if (alarm->pause_ns > 0)
+            evs_recorder_alarm(&watch->recorder, alarm->time_ns, alarm->pause_ns);
+        alarm->pause_ns = 0;
         evs_recorder_step(&watch->recorder, &event);
-    return evs_live_fold_step(&watch->fold, &event);
+    }
+    return true;
 }
 
 static void explain_silence(struct evs_watch *watch, uint64_t now_ms)

@@ -11,10 +11,10 @@ HEADER = header_of("healthy-par")
 
 
 class Recorder(LiveCase):
-    def dump(self, log, *arguments):
-        """Feeds all but the end marker, and asks for a dump."""
+    def dump(self, log, *arguments, ended=True):
+        """Feeds the log, perhaps without its end marker, and asks for a dump."""
         live = self.watch(*arguments, "-")
-        live.send(log[:-2])
+        live.send(log if ended else log[:-2])
         count = self.final("-", stdin=log)["events"]
         live.figures(lambda now: now["events"] == count)
         live.process.send_signal(signal.SIGUSR1)
@@ -50,6 +50,19 @@ class Recorder(LiveCase):
                 self.assertTrue(set(ours) <= set(theirs))
                 self.assertGreater(len(ours), max(len(theirs) - 60, 10))
                 self.assertIn(b"GHC-9.", data)
+
+    def test_a_dump_is_sound_when_one_capability_has_flushed_further(self):
+        log = contents(recorded("ghc96-flush.eventlog"))
+        ends = [log.index(b"datb") + 4]
+        while ends[-1] < len(log):
+            ends.append(ends[-1] + int.from_bytes(log[ends[-1] + 10 :][:4], "big"))
+        for number, end in enumerate(ends[-6:-3], 1):
+            self.final("--dump-on-pause", "1ns", "--reorder", "1h", "-", stdin=log[:end])
+            self.evscope("check", self.folder / f"flight-{number}.eventlog")
+
+        # Thread 1 stops and moves in what capability 0 has yet to flush.
+        log = HEADER + block(0, event(1, 5, "I", 1)) + block(1, event(1, 9, "I", 1)) + END
+        self.evscope("check", self.dump(log, "--record", "1s", ended=False))
 
     @needs_peer
     def test_ghc_events_reads_a_dump(self):

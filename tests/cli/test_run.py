@@ -71,7 +71,7 @@ class Run(LiveCase):
     def test_arguments_input_and_output_pass_through(self):
         done = self.launch("--", self.full, "--help", "-o", "a b", "--", stdin=b"fed\n")
         self.assertEqual(done.stdout, b'["--help","-o","a b","--"]\nfed\n')
-        summary = self.evscope("stats", "full.eventlog", cwd=self.folder).stdout
+        summary = self.evscope("summary", "full.eventlog", cwd=self.folder).stdout
         self.assertEqual(done.stderr, b"aside\n" + summary + b"evscope: the log is full.eventlog\n")
         self.evscope("check", self.folder / "full.eventlog")
 

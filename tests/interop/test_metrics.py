@@ -10,7 +10,7 @@ import urllib.error
 import urllib.parse
 import urllib.request
 
-from harness import BUILD, NO_CAP, ROOT, block, contents, event, header_of, recorded, variable
+from harness import BUILD, END, NO_CAP, ROOT, block, contents, event, header_of, recorded, variable
 from live_support import Collector, LiveCase, wait_for
 
 needs_prometheus = unittest.skipUnless(shutil.which("promtool"), "prometheus is not installed")
@@ -44,7 +44,7 @@ def logs():
     band = variable(164, 10**10, b"\0" + (7).to_bytes(8, "big") + b'"\\\n\xff\xc3\xa9\0')
     census = block(NO_CAP, event(162, 10**10, "Q", 0), band, event(165, 10**10, "Q", 0))
     runs = [contents(recorded(name + ".eventlog")) for name in NAMES]
-    return b"".join(runs)[:-2] + census + b"\xff\xff"
+    return b"".join(runs).removesuffix(END) + census + END
 
 
 def reported(pattern):
@@ -130,7 +130,7 @@ class Otlp(LiveCase):
 
     def test_a_push_is_what_the_definitions_say(self):
         collector = Collector(self)
-        self.output("live", "--otlp-endpoint", collector.url, "-", stdin=logs())
+        self.evscope("live", "--otlp-endpoint", collector.url, "-", stdin=logs())
         decoded = self.run_program(self.python, "-c", DECODE, stdin=collector.requests[-1].body)
         [resource] = json.loads(decoded.stdout)["resourceMetrics"]
         [scope] = resource["scopeMetrics"]
@@ -159,6 +159,6 @@ class Otlp(LiveCase):
     def test_a_partial_success_is_understood(self):
         reply = self.run_program(self.python, "-c", PARTIAL_SUCCESS).stdout
         collector = Collector(self, (200, {}, reply))
-        log = header_of("healthy-par") + b"\xff\xff"
+        log = header_of("healthy-par") + END
         done = self.evscope("live", "--otlp-endpoint", collector.url, "-", stdin=log)
         self.assertIn(b"rejected 3 points: too old", done.stderr)

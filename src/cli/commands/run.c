@@ -110,10 +110,8 @@ static void summarise(struct launch *launch)
 {
     const struct invocation *call = launch->call;
     const char *log = evs_buffer_string(&launch->target.name);
-    struct invocation summary = {&stats_command, call->uses, {&log, 1, 1}};
+    struct invocation summary = {&summary_command, {0}, {&log, 1, 1}};
 
-    /* Only its own options have a meaning there. */
-    summary.uses.count = 0;
     summary.command->run(&summary);
     print_hint("the log is ", log, "");
     if (option_given(call, OPTION_HEAP_PROFILE))
