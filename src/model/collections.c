@@ -100,7 +100,8 @@ static void report(struct evs_collections *machine, struct evs_gc_cap *cap)
     record->has_request &= record->has_times;
     if (record->has_allocated) {
         uint64_t total_bytes = record->total_allocated_bytes;
-        record->allocated_bytes = total_bytes - evs_min(machine->reported_bytes, total_bytes);
+        uint64_t before_bytes = evs_max(machine->reported_bytes, machine->baseline_bytes);
+        record->allocated_bytes = total_bytes - evs_min(before_bytes, total_bytes);
         machine->reported_bytes = total_bytes;
     }
     if (machine->observer.collection)
@@ -145,7 +146,7 @@ static void on_start(struct evs_collections *machine, struct evs_gc_cap *cap,
     record->offset = record->has_request ? cap->request_offset : event->offset;
     record->start_ns = cap->activity_since_ns = event->time_ns;
     record->leader = event->cap;
-    cap->has_start = true;
+    cap->has_start = machine->has_started = true;
     cap->has_request = false;
     cap->activity = WAITING;
     cap->activity_ns[WORKING] = cap->activity_ns[IDLING] = 0;
@@ -290,6 +291,8 @@ static void on_allocated(struct evs_collections *machine, struct evs_gc_cap *cap
     cap->has_allocated = true;
     cap->allocated_bytes += allocation.bytes;
     machine->allocated_bytes += allocation.bytes;
+    if (allocation.first && !machine->has_started)
+        machine->baseline_bytes += allocation.bytes;
     if (machine->observer.allocation)
         machine->observer.allocation(machine->observer.context, &allocation);
 }
@@ -379,8 +382,8 @@ static void step_nonmoving(struct evs_collections *machine, const struct evs_eve
 
 static void begin_run(struct evs_collections *machine)
 {
-    machine->allocated_bytes = machine->reported_bytes = 0;
-    machine->has_helpers = false;
+    machine->allocated_bytes = machine->reported_bytes = machine->baseline_bytes = 0;
+    machine->has_helpers = machine->has_started = false;
     for (size_t i = 0; i < machine->caps.count; i++) {
         if (machine->caps.items[i])
             machine->caps.items[i]->allocated_bytes = 0;

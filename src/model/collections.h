@@ -91,7 +91,9 @@ struct evs_collections {
     uint16_t balanced_size; /* of a GC_STATS_GHC that has the balance */
     bool declares_statistics, declares_blocks, mercury;
     bool has_helpers; /* before GHC 7.6, only a request tells a leader from a helper */
+    bool has_started; /* any collection of this run */
     uint64_t allocated_bytes, reported_bytes;
+    uint64_t baseline_bytes; /* posted before any starts, as by a cut or a log that starts late */
     struct evs_runs runs;
     struct evs_gaps gaps;
     struct evs_nonmoving nonmoving;

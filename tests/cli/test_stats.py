@@ -296,6 +296,13 @@ class Unusual(Case):
             self.assertIn("collections", figures["lower_bounds"])
             self.assertAlmostEqual(figures["elapsed_ns"], expected_ns, delta=0.06e9)
 
+    def test_the_first_row_of_a_cut_has_only_its_own_allocation(self):
+        path = self.folder / "cut.eventlog"
+        for name in "healthy-par", "thunk-leak":
+            self.evscope("cut", "--from", "0.3s", log(name), "-o", path)
+            first_row = self.output("stats", "--verbose", path).decode().splitlines()[2]
+            self.assertIn(first_row.split()[:2], [row.split()[:2] for row in report_of(name)])
+
     def test_wrapped_slop_is_printed_unsigned_with_a_warning(self):
         (slop,) = struct.unpack("Q", struct.pack("q", -5536))
         data = header_of("thunk-leak") + block(0, *collection(10, 20, 1, 1, slop)) + END
