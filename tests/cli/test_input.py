@@ -4,6 +4,7 @@ import gzip
 import lzma
 import os
 import random
+import re
 import subprocess
 import threading
 import time
@@ -149,7 +150,7 @@ class CommandLine(Case):
     def test_every_command_has_help_with_examples(self):
         overview = self.output("--help").decode()
         listing = overview[: overview.index("Examples:")].splitlines()
-        commands = [line.split()[0] for line in listing if line.startswith("  ")]
+        commands = [line.split()[0] for line in listing if re.match(r"  \S", line)]
         self.assertIn("show", commands)
         for command in commands:
             examples = self.output(command, "--help").decode().split("\nExamples:\n")[1]
