@@ -9,6 +9,10 @@ if(EXISTS ${viewer_source}/bundle/page.c AND NOT EVSCOPE_TESTS)
   return()
 endif()
 
+if(EXISTS ${viewer_source}/bundle/page.c AND NOT EVSCOPE_TESTS) # in a source archive
+  target_sources(evscope PRIVATE ${viewer_source}/bundle/page.c)
+  return()
+endif()
 file(GLOB_RECURSE viewer_inputs CONFIGURE_DEPENDS ${viewer_source}/src/* ${viewer_source}/tests/*)
 
 # Without Node or its packages there is no stamp, so the next build tries again.
