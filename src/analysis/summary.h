@@ -7,7 +7,7 @@
  *     evs_summary_observe(&summary, &model);
  *     status = evs_model_run(&model, log, error);
  *     status = evs_summary_finish(&summary, error);
- *     ... summary.findings, summary.figures, or evs_summary_result() of output/summary.h ...
+ *     ... summary.findings, summary.figures, or evs_summary_result() of report/summary.h ...
  *     evs_model_free(&model);
  *     evs_summary_free(&summary);
  *

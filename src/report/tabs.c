@@ -12,8 +12,8 @@
 #include "analysis/thread_stats.h"
 #include "analysis/ticky_report.h"
 #include "analysis/time_report.h"
-#include "output/summary.h"
 #include "report/results.h"
+#include "report/summary.h"
 
 #define BUDGET_BYTES_PER_ROW 500 /* of a profile; a row takes about a third of this */
 #define RANKED_ROWS 100

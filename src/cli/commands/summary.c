@@ -2,7 +2,7 @@
 
 #include "cli/fleet.h"
 #include "cli/printer.h"
-#include "output/summary.h"
+#include "report/summary.h"
 
 static enum evs_status summarise(struct input *input, struct evs_result *result)
 {

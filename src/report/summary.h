@@ -1,6 +1,6 @@
 /* A finished summary in words, as a result for any of the writers. */
-#ifndef EVS_OUTPUT_SUMMARY_H
-#define EVS_OUTPUT_SUMMARY_H
+#ifndef EVS_REPORT_SUMMARY_H
+#define EVS_REPORT_SUMMARY_H
 
 #include "analysis/summary.h"
 

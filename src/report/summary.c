@@ -1,4 +1,4 @@
-#include "output/summary.h"
+#include "report/summary.h"
 
 #include "analysis/pause_buckets.h"
 #include "format/fields.h"
