@@ -65,12 +65,17 @@ static void rank(struct evs_gc *gc, struct evs_gc_ranking *ranking, uint64_t key
         trim(ranking, gc->top);
 }
 
-static void add_stop(struct evs_gc *gc, uint64_t from_ns, uint64_t until_ns)
+static void lower_utilisation(struct evs_gc *gc, uint64_t from_ns, uint64_t until_ns)
 {
-    gc->failed |= !evs_histogram_add(&gc->stops, until_ns - from_ns);
     from_ns = evs_min(evs_max(from_ns, gc->model->window.from_ns), until_ns);
     for (size_t i = 0; i < EVS_GC_UTILISATIONS; i++)
         gc->failed |= !evs_utilisation_add(&gc->utilisations[i], from_ns, until_ns);
+}
+
+static void add_stop(struct evs_gc *gc, uint64_t from_ns, uint64_t until_ns)
+{
+    gc->failed |= !evs_histogram_add(&gc->stops, until_ns - from_ns);
+    lower_utilisation(gc, from_ns, until_ns);
 }
 
 static void add_times(struct evs_gc *gc, struct evs_gc_generation *generation,
@@ -100,6 +105,7 @@ static void on_collection(void *context, const struct evs_collection *collection
     size_t number = collection->has_statistics ? collection->generation : EVS_MAX_GENERATIONS;
     struct evs_gc_generation *generation = &gc->generations[evs_min(number, EVS_MAX_GENERATIONS)];
 
+    gc->last_end_ns = collection->end_ns;
     gc->collections++;
     gc->major_collections += collection->major;
     generation->collections++;
@@ -133,8 +139,11 @@ static void on_allocation(void *context, const struct evs_allocation *allocation
 
 static void on_cap_interval(void *context, const struct evs_cap_interval *interval)
 {
-    struct evs_gc_straggler *straggler = &((struct evs_gc *)context)->straggler;
+    struct evs_gc *gc = context;
+    struct evs_gc_straggler *straggler = &gc->straggler;
 
+    if (interval->state == EVS_CAP_SYNCING)
+        gc->sync_until_ns = interval->until_ns;
     if (!interval->thread || interval->gc_ns == 0)
         return;
 
@@ -169,6 +178,23 @@ static void on_census(void *context, const struct evs_nonmoving_census *row)
         census->sizes[census->count++] = *row;
 }
 
+/* The window ends before a collection's record does, but the time so far was lost all the same. */
+static void add_cut_stop(struct evs_gc *gc, const struct evs_period *period)
+{
+    const struct evs_model *model = gc->model;
+    uint64_t from_ns = evs_max(model->stopped_ns, period->from_ns);
+    uint64_t until_ns = model->world_stopped ? period->until_ns : model->resumed_ns;
+
+    if (model->stopped_ns < gc->last_end_ns || until_ns <= from_ns)
+        return;
+
+    uint64_t start_ns = evs_min(evs_max(gc->sync_until_ns, from_ns), until_ns);
+    gc->syncing_ns += start_ns - from_ns;
+    gc->paused_ns += until_ns - start_ns;
+    gc->cut_stop_ns = model->stopped_ns;
+    lower_utilisation(gc, from_ns, until_ns);
+}
+
 static void on_period(void *context, const struct evs_period *period)
 {
     struct evs_gc *gc = context;
@@ -178,7 +204,9 @@ static void on_period(void *context, const struct evs_period *period)
 
     gc->elapsed_ns += length_ns;
     gc->longest_period_ns = evs_max(gc->longest_period_ns, length_ns);
-    gc->begin_ns = 0;
+    if (period->until_ns == gc->model->window.until_ns)
+        add_cut_stop(gc, period);
+    gc->begin_ns = gc->last_end_ns = gc->sync_until_ns = 0;
 }
 
 void evs_gc_observe(struct evs_gc *gc, struct evs_model *model, size_t top)

@@ -61,6 +61,7 @@ struct evs_gc {
     uint64_t elapsed_ns, longest_period_ns;
     uint64_t paused_ns, syncing_ns; /* of `elapsed_ns`, so without what precedes the window */
     uint64_t collections, major_collections, allocated_bytes;
+    uint64_t cut_stop_ns; /* when the stop began that the window ends in; 0 if there is none */
     struct evs_histogram pauses, syncs, stops;
     struct evs_gc_generation generations[EVS_MAX_GENERATIONS + 1]; /* the last is unknown */
     struct evs_gc_ranking worst_pauses, worst_syncs;
@@ -78,6 +79,8 @@ struct evs_gc {
     struct evs_gc_straggler straggler;
     uint64_t unplaced_bytes; /* allocated since the last collection */
     uint64_t begin_ns;       /* if later than the period's */
+    uint64_t last_end_ns;    /* of a collection */
+    uint64_t sync_until_ns;  /* when a capability last waited for the others */
     bool failed;
 };
 

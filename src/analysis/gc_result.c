@@ -1,4 +1,6 @@
 /* Pauses, syncs and utilisation as a typed result. */
+#include <inttypes.h>
+
 #include "analysis/gc.h"
 #include "analysis/result.h"
 
@@ -66,7 +68,7 @@ static void add_overview(const struct evs_gc *gc, struct evs_result *result)
                           evs_of_quality(of_shares, evs_ratio((double)gc->paused_ns, elapsed_ns))));
     evs_add_figure(
         group, "sync_share", "Time in syncs before them", EVS_UNIT_SHARE,
-        evs_if(gc->syncs.count > 0,
+        evs_if(gc->syncs.count > 0 || gc->syncing_ns > 0,
                evs_of_quality(of_shares, evs_ratio((double)gc->syncing_ns, elapsed_ns))));
     evs_add_figure(group, "allocated_bytes", "Allocated", EVS_UNIT_BYTES,
                    evs_if(gc->has_allocation, allocated));
@@ -261,6 +263,12 @@ void evs_gc_result(const struct evs_gc *gc, struct evs_result *result)
     evs_gc_heap_result(gc, result);
     add_phases(gc, result);
     evs_gc_nonmoving_result(gc, result);
+    if (gc->cut_stop_ns > 0)
+        evs_add_note(result,
+                     "The window ends within a stop that began at %" PRIu64 ".%06" PRIu64
+                     "s. It counts only in the shares of time and the utilisation; a later "
+                     "--until shows all of it.",
+                     gc->cut_stop_ns / 1000000000, gc->cut_stop_ns / 1000 % 1000000);
     if (gc->lost_events)
         evs_add_note(result, "Events are lost, so collections may be missing. Counts, totals and "
                              "maxima are lower bounds; the rest describes those that remain.");

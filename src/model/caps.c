@@ -91,6 +91,8 @@ void evs_cap_lose(struct evs_model *model, struct evs_cap *cap, uint64_t from_ns
 void evs_caps_resume_world(struct evs_model *model)
 {
     model->paused_total_ns = evs_model_gc_ns(model);
+    if (model->world_stopped)
+        model->resumed_ns = model->now_ns;
     model->world_stopped = false;
 
     /* A helper with nothing to run sleeps, and may post its GC_END only at the next collection. */

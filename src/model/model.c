@@ -64,12 +64,20 @@ static void feed(struct evs_model *model, unsigned whom, const struct evs_types 
         struct evs_model *model = context;                                                         \
         EVS_TELL(model, name, name);                                                               \
     }
-RELAY(collection)
 RELAY(gc_interval)
 RELAY(allocation)
 RELAY(nonmoving_phase)
 RELAY(nonmoving_census)
 RELAY(anomaly)
+
+/* A record may be held until the next collection, by which time the window may have opened. */
+static void relay_collection(void *context, const struct evs_collection *collection)
+{
+    struct evs_model *model = context;
+
+    if (collection->end_ns >= model->window.from_ns)
+        EVS_TELL(model, collection, collection);
+}
 
 static void start_collections(struct evs_model *model, const struct evs_observer *wants)
 {

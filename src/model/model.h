@@ -91,7 +91,10 @@ struct evs_model {
     EVS_ARRAY(struct evs_cap *) cap_by_id;
     EVS_ARRAY(struct evs_cap *) collectors; /* in this pause */
     bool world_stopped;
-    uint64_t pause_number, stopped_ns, paused_total_ns;
+    uint64_t pause_number, paused_total_ns;
+    uint64_t stopped_ns,
+        resumed_ns; /* of the latest stop in this log; the second once it is over */
+    bool reached_window;
 
     size_t thread_bytes;
     struct evs_thread *unknown_threads, *spare_threads;

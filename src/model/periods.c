@@ -50,7 +50,7 @@ static void begin_log(struct evs_model *model, uint64_t time_ns)
         struct evs_cap *cap = model->caps.items[i];
         *cap = (struct evs_cap){.id = cap->id, .spans = cap->spans};
     }
-    model->spark_pools = 0;
+    model->spark_pools = model->stopped_ns = model->resumed_ns = 0;
     model->saw_startup = model->saw_cap_create = model->saw_thread = false;
     model->from_start = model->was_cut = false;
     model->now_ns = model->period_from_ns = time_ns;
@@ -63,7 +63,7 @@ static void open_window(struct evs_model *model)
     model->now_ns = model->period_from_ns = evs_max(model->now_ns, model->window.from_ns);
     evs_model_flush_caps(model);
     evs_threads_open_window(model);
-    model->reporting = true;
+    model->reporting = model->reached_window = true;
 }
 
 void evs_model_turn(struct evs_model *model, uint64_t time_ns)

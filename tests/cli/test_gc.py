@@ -109,6 +109,31 @@ class Gc(Case):
             pauses = [int(row["pause_ns"]) for row in csv.DictReader(lines)]
             self.assertEqual((len(pauses), pauses), (count, sorted(pauses, reverse=True)))
 
+    def test_a_window_inside_a_sync(self):
+        gc = self.gc("slow-sync", "--from", "0.1s", "--until", "0.3s")
+        self.assertEqual((gc["collections"], gc["sync_share"], gc["pause_share"]), (0, 1, 0))
+        self.assertEqual([row["utilisation"] for row in gc["mmu"]], [0, 0, 0])
+        self.assertIn("0.003353s", gc["notes"][-1])
+
+    def test_shares_count_the_stopped_time_wherever_the_window_ends(self):
+        events = [event(12, 100), *collection(300, 600, 1), event(12, 800)]
+        events += [*collection(850, 900, 2), event(1, 2000, "I", 1)]
+        path = self.file(header_of("spans") + block(0, *events) + END)
+        for until in (200, 300, 450, 600, 601, 603, 700, 820, 870, 1000):
+            gc = json.loads(self.output("gc", "--json", "--until", f"{until}ns", path))
+            for key, stretches in {
+                "sync_share": [(100, 300), (800, 850)],
+                "pause_share": [(300, 600), (850, 900)],
+            }.items():
+                true = sum(max(0, min(until, end) - start) for start, end in stretches)
+                self.assertAlmostEqual(gc[key] * gc["elapsed_ns"], true, 3, (key, until))
+
+    def test_a_record_that_is_held_does_not_slip_into_the_window(self):
+        unsized = [*collection(100, 200, 1)[:-1], *collection(800, 900, 2)]
+        path = self.file(header_of("thunk-leak") + block(0, *unsized) + END)
+        gc = json.loads(self.output("gc", "--json", "--from", "500ns", path))
+        self.assertEqual([row["start_ns"] for row in gc["worst_pauses"]], [800])
+
     def test_logs_that_cannot_answer(self):
         self.assertIn(b"+RTS -l", self.evscope("gc", log("prof-time"), code=2).stderr)
         self.assertIn(b"+RTS -l", self.evscope("gc", log("killed-early")).stderr)
