@@ -107,6 +107,7 @@ static void on_collection(void *context, const struct evs_collection *collection
 
     gc->last_end_ns = collection->end_ns;
     gc->collections++;
+    gc->has_high_generations |= collection->has_statistics && number >= EVS_MAX_GENERATIONS;
     gc->major_collections += collection->major;
     generation->collections++;
     generation->parallel += collection->parallel;
@@ -147,16 +148,12 @@ static void on_cap_interval(void *context, const struct evs_cap_interval *interv
     if (!interval->thread || interval->gc_ns == 0)
         return;
 
-    struct evs_bytes label = evs_label_text(interval->thread->label);
     straggler->from_ns = interval->from_ns;
     straggler->until_ns = interval->until_ns;
     straggler->thread = interval->thread->id;
     straggler->cap = interval->cap;
-    straggler->label_size = evs_min(label.size, EVS_GC_LABEL_BYTES);
-    while (straggler->label_size < label.size && straggler->label_size > 0 &&
-           (label.data[straggler->label_size] & 0xc0) == 0x80)
-        straggler->label_size--; /* not in the middle of a character */
-    memcpy(straggler->label, label.data, straggler->label_size);
+    straggler->label_size =
+        evs_label_abridge(interval->thread->label, straggler->label, sizeof straggler->label);
 }
 
 static void on_phase(void *context, const struct evs_nonmoving_phase *phase)
@@ -173,9 +170,11 @@ static void on_census(void *context, const struct evs_nonmoving_census *row)
     struct evs_gc_census *census = &((struct evs_gc *)context)->census;
 
     if (row->first)
-        census->count = 0;
+        census->count = census->dropped = 0;
     if (census->count < EVS_MAX_CENSUS_SIZES)
         census->sizes[census->count++] = *row;
+    else
+        census->dropped++;
 }
 
 /* The window ends before a collection's record does, but the time so far was lost all the same. */

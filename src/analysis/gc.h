@@ -20,10 +20,10 @@
 #include "format/rts_report.h"
 #include "model/model.h"
 
-#define EVS_GC_BINS 16          /* of pauses; see evs_gc_bin_from_ns() */
-#define EVS_GC_UTILISATIONS 5   /* over 1 ms, 10 ms, and so on */
-#define EVS_GC_LABEL_BYTES 64   /* of a thread's label; the rest is cut */
-#define EVS_MAX_CENSUS_SIZES 64 /* block sizes in one non-moving census; GHC has 23 */
+#define EVS_GC_BINS 16           /* of pauses; see evs_gc_bin_from_ns() */
+#define EVS_GC_UTILISATIONS 5    /* over 1 ms, 10 ms, and so on */
+#define EVS_GC_LABEL_BYTES 64    /* of a thread's label; see evs_label_abridge() */
+#define EVS_MAX_CENSUS_SIZES 512 /* block sizes in one non-moving census; GHC has 23 by default */
 
 /* The last thread to stop for a collection. */
 struct evs_gc_straggler {
@@ -53,7 +53,7 @@ struct evs_gc_generation {
 
 struct evs_gc_census {
     struct evs_nonmoving_census sizes[EVS_MAX_CENSUS_SIZES];
-    size_t count;
+    size_t count, dropped;
 };
 
 /* It must stay where it is while the model runs. */
@@ -63,7 +63,7 @@ struct evs_gc {
     uint64_t collections, major_collections, allocated_bytes;
     uint64_t cut_stop_ns; /* when the stop began that the window ends in; 0 if there is none */
     struct evs_histogram pauses, syncs, stops;
-    struct evs_gc_generation generations[EVS_MAX_GENERATIONS + 1]; /* the last is unknown */
+    struct evs_gc_generation generations[EVS_MAX_GENERATIONS + 1]; /* the last: any other */
     struct evs_gc_ranking worst_pauses, worst_syncs;
     uint64_t straggled_ns; /* the total of the syncs that have a straggler */
     struct evs_utilisation utilisations[EVS_GC_UTILISATIONS];
@@ -71,6 +71,7 @@ struct evs_gc {
     struct evs_histogram phases[EVS_NONMOVING_KINDS];
     struct evs_gc_census census; /* the last */
     bool has_gc_events;          /* anywhere, if the window has none */
+    bool has_high_generations;   /* from EVS_MAX_GENERATIONS on */
     bool has_allocation, allocation_is_exact, has_scheduler, lost_events;
 
     /* The rest is the analysis's own. */

@@ -120,15 +120,21 @@ void evs_gc_nonmoving_result(const struct evs_gc *gc, struct evs_result *result)
         const struct evs_nonmoving_census *size = &gc->census.sizes[i];
         uint64_t live_bytes = size->live_blocks * evs_min(size->block_bytes, SEGMENT_BYTES);
         /* The segments now being filled add live blocks, but are in neither count. */
-        uint64_t held_bytes = evs_max(
-            ((uint64_t)size->active_segments + size->filled_segments) * SEGMENT_BYTES, live_bytes);
+        uint64_t segments = (uint64_t)size->active_segments + size->filled_segments;
+        uint64_t held_bytes = evs_max(segments * SEGMENT_BYTES, live_bytes);
         all_live_bytes += live_bytes;
         all_held_bytes += held_bytes;
         if (held_bytes > 0)
             EVS_ADD_ROW(table, evs_uint(size->block_bytes), evs_uint(size->active_segments),
                         evs_uint(size->filled_segments), evs_uint(size->live_blocks),
-                        evs_uint(live_bytes), free_share(live_bytes, held_bytes));
+                        evs_uint(live_bytes),
+                        evs_if(segments > 0, free_share(live_bytes, held_bytes)));
     }
+    if (gc->census.dropped > 0)
+        evs_add_note(result,
+                     "The census has %zu block sizes beyond the limit of %d, which are left out of "
+                     "the table and its totals.",
+                     gc->census.dropped, EVS_MAX_CENSUS_SIZES);
     if (gc->census.count > 0) {
         struct evs_group *group = evs_add_group(result, "nonmoving", NULL);
         evs_add_figure(group, "census_ns", "Taken at", EVS_UNIT_TIME,

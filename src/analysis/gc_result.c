@@ -54,7 +54,8 @@ static void add_overview(const struct evs_gc *gc, struct evs_result *result)
     enum evs_quality of_rates = gc->allocation_is_exact ? of_shares : EVS_ESTIMATE;
     struct evs_value allocated = sum_of(gc, gc->allocated_bytes);
     double elapsed_ns = (double)gc->elapsed_ns, bytes = (double)gc->allocated_bytes;
-    bool has_generations = gc->collections > gc->generations[EVS_MAX_GENERATIONS].collections;
+    bool has_generations = gc->has_high_generations ||
+                           gc->collections > gc->generations[EVS_MAX_GENERATIONS].collections;
 
     if (!gc->allocation_is_exact && !gc->lost_events)
         allocated.quality = EVS_ESTIMATE;
@@ -109,6 +110,9 @@ static void add_percentiles(const struct evs_gc *gc, struct evs_result *result)
 
     for (size_t i = 0; i < EVS_MAX_GENERATIONS; i++)
         add_times_row(gc, table, evs_textf(result, "gen %zu", i), &gc->generations[i].pauses);
+    if (gc->has_high_generations)
+        add_times_row(gc, table, evs_textf(result, "gen %u+", EVS_MAX_GENERATIONS),
+                      &gc->generations[EVS_MAX_GENERATIONS].pauses);
     add_times_row(gc, table, evs_string("all pauses"), &gc->pauses);
     add_times_row(gc, table, evs_string("syncs"), &gc->syncs);
     if (gc->stops.total > gc->pauses.total)
@@ -263,6 +267,9 @@ void evs_gc_result(const struct evs_gc *gc, struct evs_result *result)
     evs_gc_heap_result(gc, result);
     add_phases(gc, result);
     evs_gc_nonmoving_result(gc, result);
+    if (gc->has_high_generations)
+        evs_add_note(result, "Generations from %u on are counted together, with no number.",
+                     EVS_MAX_GENERATIONS);
     if (gc->cut_stop_ns > 0)
         evs_add_note(result,
                      "The window ends within a stop that began at %" PRIu64 ".%06" PRIu64

@@ -31,3 +31,20 @@ void evs_labels_release(struct evs_labels *labels, struct evs_label *label)
         free(label);
     }
 }
+
+size_t evs_label_abridge(const struct evs_label *label, uint8_t *out, size_t room)
+{
+    static const uint8_t dots[] = {'.', '.', '.'};
+    struct evs_bytes text = evs_label_text(label);
+
+    if (text.size <= room) {
+        memcpy(out, text.data, text.size);
+        return text.size;
+    }
+    size_t size = room - sizeof dots;
+    while (size > 0 && (text.data[size] & 0xc0) == 0x80)
+        size--; /* not in the middle of a character */
+    memcpy(out, text.data, size);
+    memcpy(out + size, dots, sizeof dots);
+    return size + sizeof dots;
+}

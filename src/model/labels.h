@@ -21,6 +21,9 @@ struct evs_label *evs_labels_hold(struct evs_labels *labels, struct evs_bytes te
 /* Accepts a NULL label. */
 void evs_labels_release(struct evs_labels *labels, struct evs_label *label);
 
+/* Copies at most `room` bytes, which is 3 or more; a label that is cut ends in "...". */
+size_t evs_label_abridge(const struct evs_label *label, uint8_t *out, size_t room);
+
 /* Empty for NULL. */
 static inline struct evs_bytes evs_label_text(const struct evs_label *label)
 {

@@ -6,6 +6,7 @@ import math
 import re
 
 from harness import END, Case, block, contents, event, header_of, recorded
+from schedules import YIELD, create, label, run, stop
 from test_stats import collection, log, report_of
 
 MS = 10**6
@@ -133,6 +134,32 @@ class Gc(Case):
         path = self.file(header_of("thunk-leak") + block(0, *unsized) + END)
         gc = json.loads(self.output("gc", "--json", "--from", "500ns", path))
         self.assertEqual([row["start_ns"] for row in gc["worst_pauses"]], [800])
+
+    def made_up(self, *blocks, header="spans"):
+        return json.loads(
+            self.output("gc", "--json", "-", stdin=header_of(header) + b"".join(blocks) + END)
+        )
+
+    def test_high_generations_share_a_row(self):
+        events = [e for n in (15, 16, 19) for e in collection(100 * n, 101 * n, n, n)]
+        gc = self.made_up(block(0, *events))
+        totals = {row["kind"]: row["total_ns"] for row in gc["pauses"]}
+        self.assertEqual(totals, {"gen 15": 15, "gen 16+": 35, "all pauses": 50})
+        self.assertIn("from 16 on", gc["notes"][-1])
+
+    def test_a_census_says_what_it_leaves_out(self):
+        sizes = [event(207, 1000 + n, "BIII", 4, 0, n > 0, 5) for n in range(515)]
+        gc = self.made_up(
+            block(0, *collection(10, 20, 1)), block(0xFFFF, *sizes), header="ghc96-nonmoving"
+        )
+        self.assertEqual(len(gc["nonmoving_census"]), 512)
+        self.assertIn("has 3 block sizes beyond", gc["notes"][-1])
+        self.assertIsNone(gc["nonmoving_census"][0]["fragmentation"], "it has no segments")
+
+    def test_a_long_label_is_seen_to_be_cut(self):
+        late = [create(1, 9), label(2, 9, "é".encode() * 40), run(3, 9), stop(900, 9, YIELD)]
+        gc = self.made_up(block(0, event(12, 100), *collection(910, 950, 1)), block(1, *late))
+        self.assertEqual(gc["worst_syncs"][0]["thread_label"], "é" * 30 + "...")
 
     def test_logs_that_cannot_answer(self):
         self.assertIn(b"+RTS -l", self.evscope("gc", log("prof-time"), code=2).stderr)
