@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/gc.h"
-#include "analysis/result.h"
+#include "analysis/scope.h"
 
 static const struct {
     const char *key;
@@ -22,13 +22,11 @@ static void describe(const struct evs_gc *gc, const struct evs_histogram *times,
                      struct evs_value *cells)
 {
     bool any = times->count > 0;
-    enum evs_quality quality = times->bucketed ? EVS_ESTIMATE : EVS_EXACT;
 
     *cells++ = sum_of(gc, times->total);
     *cells++ = evs_if(any, evs_uint(evs_histogram_mean(times)));
     for (size_t i = 0; i < EVS_COUNT_OF(percentiles); i++)
-        *cells++ = evs_if(any, evs_of_quality(quality, evs_uint(evs_histogram_percentile(
-                                                           times, percentiles[i].percent))));
+        *cells++ = evs_spread_cell(times, percentiles[i].percent);
     *cells = evs_if(any, sum_of(gc, times->max));
 }
 

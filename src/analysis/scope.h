@@ -42,10 +42,21 @@ static inline bool evs_scope_matches(const struct evs_scope *scope, struct evs_b
     evs_spread_cell(histogram, 50), evs_spread_cell(histogram, 90),                                \
         evs_spread_cell(histogram, 99), evs_spread_cell(histogram, 100)
 
-static inline struct evs_value evs_spread_cell(const struct evs_histogram *histogram, int percent)
+/* A figure that is read off the buckets, once there are any. */
+static inline struct evs_value evs_histogram_cell(const struct evs_histogram *histogram,
+                                                  uint64_t value)
 {
-    uint64_t value = percent < 100 ? evs_histogram_percentile(histogram, percent) : histogram->max;
-    return evs_if(histogram->count > 0, evs_uint(value));
+    return evs_of_quality(histogram->bucketed ? EVS_ESTIMATE : EVS_EXACT, evs_uint(value));
+}
+
+static inline struct evs_value evs_spread_cell(const struct evs_histogram *histogram,
+                                               double percent)
+{
+    if (histogram->count == 0)
+        return evs_absent();
+    return percent < 100
+               ? evs_histogram_cell(histogram, evs_histogram_percentile(histogram, percent))
+               : evs_uint(histogram->max);
 }
 
 /* For the message of a question that has no answer. */

@@ -85,7 +85,10 @@ static void fill_fates(const struct evs_spark_fates *fates, struct evs_value *ce
     for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++)
         cells[1 + fate] = evs_uint(fates->counts[fate]);
     cells[1 + EVS_SPARK_FATE_COUNT] = evs_uint(fates->pool);
-    cells[2 + EVS_SPARK_FATE_COUNT] = evs_uint(fates->peak_pool);
+    /* Pools are sampled just after they are pruned, so any that had sparks may have had more. */
+    cells[2 + EVS_SPARK_FATE_COUNT] = evs_of_quality(
+        fates->counts[EVS_SPARKS_CREATED] > fates->peak_pool ? EVS_LOWER_BOUND : EVS_EXACT,
+        evs_uint(fates->peak_pool));
 }
 
 static void add_pools(struct evs_spark_stats *stats, struct evs_group *figures,
@@ -164,7 +167,8 @@ static void add_durations(const struct evs_spark_stats *stats, struct evs_result
         uint64_t below =
             below_ns < UINT64_MAX ? evs_histogram_count_below(all, below_ns) : all->count;
         if (below > 0)
-            EVS_ADD_ROW(bins, evs_uint(from_ns), evs_uint(below_ns), evs_uint(below - counted));
+            EVS_ADD_ROW(bins, evs_uint(from_ns), evs_uint(below_ns),
+                        evs_histogram_cell(all, below - counted));
         counted = below;
         from_ns = below_ns;
         below_ns = below_ns <= UINT64_MAX / 10 ? below_ns * 10 : UINT64_MAX;

@@ -32,6 +32,10 @@ class Sparks(ModelCase):
         self.assert_has(answer, spark_count=9, peak_pool=5, remaining=3)
         self.assertEqual([row["peak_pool"] for row in answer["pool"]], [5, 3])
 
+    def test_a_sampled_peak_is_a_lower_bound(self):
+        answer = self.ask("sparks", "sparks-full")  # every sample finds the pool just emptied
+        self.assert_has(answer, created=20000, peak_pool=0, lower_bounds=["peak_pool"])
+
     def test_window_and_capability(self):
         data = log(MAKER, TAKER)
         self.assertEqual(self.ask("sparks", data, "--from", "200ns")["spark_count"], 4)

@@ -140,3 +140,8 @@ class Recorded(ModelCase):
     def test_says_which_flag_is_missing(self):
         done = self.evscope("threads", recorded("prof-time.eventlog"), code=2)
         self.assertIn(b"+RTS -l", done.stderr)
+
+    def test_percentiles_of_many_waits_are_marked_as_estimates(self):
+        latency = by("after", self.ask("threads", "mvar-contention")["latency"])
+        self.assertEqual(latency["woken"]["estimates"], ["p50_ns", "p90_ns", "p99_ns"])
+        self.assertNotIn("estimates", latency["created"])
