@@ -240,7 +240,7 @@ enum evs_status evs_gc_finish(struct evs_gc *gc, struct evs_error *error)
     gc->has_gc_events = gc->collections > 0 || model->seen.gc || model->process.has_heap;
     gc->has_scheduler = model->seen.scheduler;
     gc->lost_events |= model->lacks_blocks;
-    gc->allocation_is_exact &= model->window.from_ns == 0 && model->window.until_ns == UINT64_MAX;
+    gc->allocation_is_exact &= evs_window_is_whole(model->window);
     return gc->failed ? evs_out_of_memory(error) : EVS_OK;
 }
 

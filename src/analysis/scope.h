@@ -62,8 +62,7 @@ static inline struct evs_value evs_spread_cell(const struct evs_histogram *histo
 /* For the message of a question that has no answer. */
 static inline const char *evs_scope_place(const struct evs_model *model)
 {
-    bool whole = model->window.from_ns == 0 && model->window.until_ns == UINT64_MAX;
-    return whole ? "the log" : "the log, up to the end of the window,";
+    return evs_window_is_whole(model->window) ? "the log" : "the log, up to the end of the window,";
 }
 
 #endif

@@ -23,8 +23,10 @@ static void on_span(void *context, const struct evs_span *span)
     uint64_t length_ns = span->until_ns - span->from_ns;
 
     if (!evs_scope_has_cap(scope, span->cap) || !evs_scope_has_thread(scope, span->thread_id) ||
-        !(evs_scope_matches(scope, span->name) || evs_scope_matches(scope, span->detail)))
+        !(evs_scope_matches(scope, span->name) || evs_scope_matches(scope, span->detail))) {
+        stats->has_unchosen = true;
         return;
+    }
     size_t known_groups = stats->groups.all.count;
     struct evs_span_group *group = evs_name_group(&stats->groups, span->name);
     if (!group) {
@@ -158,7 +160,10 @@ static void add_unmatched(const struct evs_span_stats *stats, struct evs_result 
 
 static void add_notes(const struct evs_span_stats *stats, struct evs_result *result)
 {
-    if (stats->groups.all.count == 0)
+    if (stats->groups.all.count == 0 && stats->has_unchosen)
+        evs_add_note(result,
+                     "There are spans here, but --match, --thread or --cap leaves out all.");
+    else if (stats->groups.all.count == 0)
         evs_add_note(result, "No span is here. Mark one with traceEventIO \"START name\" and "
                              "\"STOP name\", or give your own prefixes with --start and --stop.");
     else if (!stats->model->seen.scheduler)

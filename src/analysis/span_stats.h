@@ -26,7 +26,7 @@ struct evs_span_stats {
     const struct evs_model *model;
     struct evs_scope scope;
     struct evs_buffer scratch;
-    bool failed;
+    bool has_unchosen, failed;
 };
 
 /* `stats` must stay where it is, and `model` outlive it. */

@@ -47,7 +47,7 @@ static bool takes_all(const struct evs_cut_options *options)
 {
     struct evs_window window = options->filter->window;
 
-    return window.from_ns == 0 && window.until_ns == UINT64_MAX && !options->matches &&
+    return evs_window_is_whole(window) && !options->matches &&
            !evs_filter_is_selective(options->filter);
 }
 

@@ -66,6 +66,11 @@ struct evs_window {
 
 #define EVS_ALL_TIME ((struct evs_window){0, UINT64_MAX})
 
+static inline bool evs_window_is_whole(struct evs_window window)
+{
+    return window.from_ns == 0 && window.until_ns == UINT64_MAX;
+}
+
 static inline bool evs_window_has(struct evs_window window, uint64_t time_ns)
 {
     return time_ns >= window.from_ns && time_ns <= window.until_ns;

@@ -51,7 +51,7 @@ static void keep_window(evs_event_array *events, struct evs_window window)
 {
     size_t kept = 0;
 
-    if (window.from_ns == 0 && window.until_ns == UINT64_MAX)
+    if (evs_window_is_whole(window))
         return;
     for (size_t i = 0; i < events->count; i++)
         if (evs_window_has(window, events->items[i].time_ns))

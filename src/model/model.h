@@ -94,7 +94,6 @@ struct evs_model {
     uint64_t pause_number, paused_total_ns;
     uint64_t stopped_ns,
         resumed_ns; /* of the latest stop in this log; the second once it is over */
-    bool reached_window;
 
     size_t thread_bytes;
     struct evs_thread *unknown_threads, *spare_threads;

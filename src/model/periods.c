@@ -63,7 +63,7 @@ static void open_window(struct evs_model *model)
     model->now_ns = model->period_from_ns = evs_max(model->now_ns, model->window.from_ns);
     evs_model_flush_caps(model);
     evs_threads_open_window(model);
-    model->reporting = model->reached_window = true;
+    model->reporting = true;
 }
 
 void evs_model_turn(struct evs_model *model, uint64_t time_ns)

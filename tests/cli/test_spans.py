@@ -138,3 +138,6 @@ class Recorded(ModelCase):
         answer = self.ask("spans", path)
         self.assertEqual(answer["span_count"], path.read_bytes().count(b"GHC:finished: "))
         self.assert_has(answer["slowest"][0], name="Simplifier", detail="T9630")
+
+    def test_an_empty_answer_says_why(self):
+        self.assertIn("--match", self.ask("spans", "spans", "--match", "nowhere")["notes"][0])
