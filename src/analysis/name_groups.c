@@ -1,27 +1,20 @@
 #include "analysis/name_groups.h"
 
-static struct evs_name_group *find(const struct evs_name_groups *groups, struct evs_bytes pattern)
-{
-    struct evs_name_group *group;
-    HASH_FIND(hh, groups->by_pattern, pattern.data, pattern.size, group);
-    return group;
-}
+#include <stdlib.h>
 
 static struct evs_name_group *add(struct evs_name_groups *groups, struct evs_bytes pattern,
                                   struct evs_bytes name)
 {
-    struct evs_name_group *group = evs_arena_alloc(&groups->arena, groups->group_bytes);
+    struct evs_name_group *group = evs_keyed_add(&groups->by_pattern, pattern, groups->group_bytes);
 
-    pattern.data = evs_arena_copy(&groups->arena, pattern.data, pattern.size);
-    name.data = evs_arena_copy(&groups->arena, name.data, name.size);
-    if (!group || !pattern.data || !name.data || !EVS_PUSH(&groups->all, group))
+    name.data = evs_arena_copy(&groups->by_pattern.arena, name.data, name.size);
+    if (!group || !name.data || !EVS_PUSH(&groups->all, group))
         return NULL;
     group->name = name;
-    group->pattern = pattern;
+    group->pattern = evs_keyed_key(group);
     group->index = (uint32_t)groups->all.count - 1;
     groups->name_bytes += name.size;
-    HASH_ADD_KEYPTR(hh, groups->by_pattern, pattern.data, pattern.size, group);
-    return EVS_HASH_ADDED(group) ? group : NULL;
+    return group;
 }
 
 /* Each run of digits becomes "#". The data is NULL when out of memory. */
@@ -42,20 +35,21 @@ static struct evs_bytes fold_numbers(struct evs_buffer *scratch, struct evs_byte
 
 void *evs_name_group(struct evs_name_groups *groups, struct evs_bytes name)
 {
-    struct evs_name_group *group = groups->exact_groups > 0 ? find(groups, name) : NULL;
+    struct evs_name_group *group =
+        groups->exact_groups > 0 ? evs_keyed_find(&groups->by_pattern, name) : NULL;
     struct evs_bytes pattern = name;
 
     if (!group && groups->all.count >= groups->exact_groups) {
         pattern = fold_numbers(&groups->scratch, name);
         if (!pattern.data)
             return NULL;
-        group = find(groups, pattern);
+        group = evs_keyed_find(&groups->by_pattern, pattern);
     }
     if (!group && (groups->all.count >= EVS_MAX_NAME_GROUPS ||
                    groups->name_bytes > EVS_MAX_NAME_GROUP_BYTES)) {
         groups->overflowed = true;
         name = pattern = evs_bytes_of("(other)");
-        group = find(groups, pattern);
+        group = evs_keyed_find(&groups->by_pattern, pattern);
     }
     if (!group)
         return add(groups, pattern, name);
@@ -83,8 +77,7 @@ void evs_name_groups_sort(struct evs_name_groups *groups)
 
 void evs_name_groups_free(struct evs_name_groups *groups)
 {
-    HASH_CLEAR(hh, groups->by_pattern);
+    evs_keyed_free(&groups->by_pattern);
     free(groups->all.items);
     evs_buffer_free(&groups->scratch);
-    evs_arena_free(&groups->arena);
 }

@@ -6,16 +6,14 @@
 #ifndef EVS_ANALYSIS_NAME_GROUPS_H
 #define EVS_ANALYSIS_NAME_GROUPS_H
 
-#include "base/arena.h"
 #include "base/buffer.h"
-#include "base/hash.h"
+#include "base/keyed.h"
 
 #define EVS_MAX_NAME_GROUPS 2048U
 #define EVS_MAX_NAME_GROUP_BYTES (4U << 20U)
 
 /* The first member of the caller's own struct, whose rest is zero at first. */
 struct evs_name_group {
-    UT_hash_handle hh;
     struct evs_bytes name;    /* of its members if they all have one; otherwise `pattern` */
     struct evs_bytes pattern; /* its key */
     uint32_t index;           /* in order of appearance */
@@ -26,9 +24,8 @@ struct evs_name_group {
 struct evs_name_groups {
     size_t group_bytes, exact_groups;
     EVS_ARRAY(struct evs_name_group *) all;
-    struct evs_name_group *by_pattern;
+    struct evs_keyed by_pattern;
     struct evs_buffer scratch;
-    struct evs_arena arena;
     size_t name_bytes;
     bool folded, overflowed; /* some group has several names; "(other)" is in use */
 };

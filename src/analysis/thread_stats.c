@@ -204,7 +204,7 @@ static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
         return;
     }
     if (!pair) {
-        pair = evs_arena_copy(&stats->groups.arena, &ends, sizeof ends);
+        pair = evs_arena_copy(&stats->groups.by_pattern.arena, &ends, sizeof ends);
         if (!pair || !evs_map_put(&stats->wake_pairs, key, pair)) {
             stats->failed = true;
             return;
