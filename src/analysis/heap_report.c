@@ -178,6 +178,8 @@ static void add_band(const struct report *report, struct evs_table *table, const
     const struct evs_info_table *info = band->info_table ? band->info_table : &no_table;
     bool at_instant = report->view->at_instant, has_whole = report->profile->whole_count > 0;
 
+    /* Text keeps the "(90)" of a set of retainers or a stack: it may be all that tells two apart.
+     */
     EVS_ADD_ROW(
         table, evs_string(band->name),
         evs_if(at_instant, of_census(report, report->instant, row->instant_bytes)),
@@ -187,9 +189,10 @@ static void add_band(const struct report *report, struct evs_table *table, const
                    : evs_ratio(band->mean_bytes, mean_total_bytes),
         evs_if(has_whole, evs_uint(band->first_bytes)),
         evs_if(has_whole, evs_uint(band->last_bytes)), evs_real(band->growth_bytes_per_second),
-        sparkline, evs_string(band->name), evs_string(info->closure_type), evs_string(info->type),
-        evs_string(band->module), evs_string(band->location), evs_string(info->binding),
-        evs_string(info->symbol), evs_string(band->label));
+        sparkline, evs_string(band->info_table ? band->name : band->label),
+        evs_string(info->closure_type), evs_string(info->type), evs_string(band->module),
+        evs_string(band->location), evs_string(info->binding), evs_string(info->symbol),
+        evs_string(band->label));
 }
 
 static enum evs_status add_bands(struct report *report, struct evs_error *error)

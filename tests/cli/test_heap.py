@@ -93,6 +93,16 @@ class AgainstTheRuntime(HeapCase):
                 expected = [as_in_hp(sizes) for _, sizes in read_hp(path.read_bytes())]
                 self.assertEqual([as_in_hp(sizes) for sizes in found], expected)
 
+    def test_retainers_are_those_of_the_hp_file_but_for_many(self):
+        path = RECORDED.parent / "retainers" / "retainers.eventlog"
+        result, found = self.censuses(path)
+        expected = [sizes for _, sizes in read_hp(path.with_suffix(".hp").read_bytes())]
+        self.assertGreater(sum(sizes.pop("MANY") for sizes in expected), 0)
+        self.assertEqual(found, expected)
+        text = self.output("heap", "--top", "0", path).decode()
+        for band in result["bands"]:  # several are called "CAF"
+            self.assertIn(band["label"], text)
+
     def test_a_damaged_log_keeps_every_census_and_invents_nothing(self):
         result, found = self.censuses(recorded(DAMAGED + ".eventlog"), warning=b"at byte")
         expected = read_hp(recorded(DAMAGED + ".hp").read_bytes())
