@@ -1,7 +1,5 @@
 #include "analysis/gc.h"
 
-#include <stdlib.h>
-
 #define SHORTEST_UTILISATION_NS 1000000
 
 static const uint64_t bins_from_ns[EVS_GC_BINS] = {
@@ -23,26 +21,6 @@ static size_t bin_of(uint64_t pause_ns)
     return bin;
 }
 
-static int worse_first(const void *left, const void *right)
-{
-    const struct evs_gc_ranked *a = left, *b = right;
-
-    if (a->key_ns != b->key_ns)
-        return a->key_ns > b->key_ns ? -1 : 1;
-    return (a->collection.offset > b->collection.offset) -
-           (a->collection.offset < b->collection.offset);
-}
-
-static void trim(struct evs_gc_ranking *ranking, size_t top)
-{
-    if (ranking->rows.count > 0)
-        qsort(ranking->rows.items, ranking->rows.count, sizeof *ranking->rows.items, worse_first);
-    if (top > 0 && ranking->rows.count > top) {
-        ranking->rows.count = top;
-        ranking->threshold_ns = ranking->rows.items[top - 1].key_ns;
-    }
-}
-
 /* A thread that stopped early in the wait did not cause it: then an OS thread was slow to wake. */
 bool evs_gc_has_straggler(const struct evs_gc *gc, const struct evs_collection *collection)
 {
@@ -52,17 +30,15 @@ bool evs_gc_has_straggler(const struct evs_gc *gc, const struct evs_collection *
            until_ns - collection->request_ns >= collection->start_ns - until_ns;
 }
 
-static void rank(struct evs_gc *gc, struct evs_gc_ranking *ranking, uint64_t key_ns,
+static void rank(const struct evs_gc *gc, struct evs_leaders *ranking, uint64_t key_ns,
                  const struct evs_collection *collection)
 {
-    if (key_ns < ranking->threshold_ns)
+    if (!evs_leaders_offer(ranking, key_ns))
         return;
 
     struct evs_gc_ranked row = {key_ns, *collection, evs_gc_has_straggler(gc, collection),
                                 gc->straggler};
-    gc->failed |= !EVS_PUSH(&ranking->rows, row);
-    if (gc->top > 0 && ranking->rows.count / 2 > gc->top)
-        trim(ranking, gc->top);
+    evs_leaders_add(ranking, key_ns, &row, sizeof row, (struct evs_bytes){0});
 }
 
 static void lower_utilisation(struct evs_gc *gc, uint64_t from_ns, uint64_t until_ns)
@@ -222,7 +198,10 @@ void evs_gc_observe(struct evs_gc *gc, struct evs_model *model, size_t top)
     };
     uint64_t length_ns = SHORTEST_UTILISATION_NS;
 
-    *gc = (struct evs_gc){.model = model, .top = top, .allocation_is_exact = true};
+    *gc = (struct evs_gc){.model = model,
+                          .worst_pauses.most = top,
+                          .worst_syncs.most = top,
+                          .allocation_is_exact = true};
     for (size_t i = 0; i < EVS_GC_UTILISATIONS; i++, length_ns *= 10)
         gc->utilisations[i].length_ns = length_ns;
     evs_model_observe(model, &observer);
@@ -232,8 +211,9 @@ enum evs_status evs_gc_finish(struct evs_gc *gc, struct evs_error *error)
 {
     const struct evs_model *model = gc->model;
 
-    trim(&gc->worst_pauses, gc->top);
-    trim(&gc->worst_syncs, gc->top);
+    evs_leaders_sort(&gc->worst_pauses);
+    evs_leaders_sort(&gc->worst_syncs);
+    gc->failed |= gc->worst_pauses.failed || gc->worst_syncs.failed;
     evs_histogram_free(&gc->pauses);
     for (size_t i = 0; i <= EVS_MAX_GENERATIONS; i++)
         gc->failed |= !evs_histogram_merge(&gc->pauses, &gc->generations[i].pauses);
@@ -255,6 +235,6 @@ void evs_gc_free(struct evs_gc *gc)
         evs_histogram_free(&gc->phases[i]);
     for (size_t i = 0; i < EVS_GC_UTILISATIONS; i++)
         evs_utilisation_free(&gc->utilisations[i]);
-    free(gc->worst_pauses.rows.items);
-    free(gc->worst_syncs.rows.items);
+    evs_leaders_free(&gc->worst_pauses);
+    evs_leaders_free(&gc->worst_syncs);
 }

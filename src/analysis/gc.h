@@ -16,6 +16,7 @@
 
 #include "analysis/gc_timeline.h"
 #include "analysis/histogram.h"
+#include "analysis/leaders.h"
 #include "analysis/utilisation.h"
 #include "format/rts_report.h"
 #include "model/model.h"
@@ -40,12 +41,6 @@ struct evs_gc_ranked {
     struct evs_gc_straggler straggler;
 };
 
-/* Worst first, after evs_gc_finish(). */
-struct evs_gc_ranking {
-    EVS_ARRAY(struct evs_gc_ranked) rows;
-    uint64_t threshold_ns;
-};
-
 struct evs_gc_generation {
     struct evs_histogram pauses;
     uint64_t collections, parallel, copied_bytes, bins[EVS_GC_BINS];
@@ -64,7 +59,7 @@ struct evs_gc {
     uint64_t cut_stop_ns; /* when the stop began that the window ends in; 0 if there is none */
     struct evs_histogram pauses, syncs, stops;
     struct evs_gc_generation generations[EVS_MAX_GENERATIONS + 1]; /* the last: any other */
-    struct evs_gc_ranking worst_pauses, worst_syncs;
+    struct evs_leaders worst_pauses, worst_syncs;                  /* of struct evs_gc_ranked */
     uint64_t straggled_ns; /* the total of the syncs that have a straggler */
     struct evs_utilisation utilisations[EVS_GC_UTILISATIONS];
     struct evs_gc_timeline timeline;
@@ -76,7 +71,6 @@ struct evs_gc {
 
     /* The rest is the analysis's own. */
     const struct evs_model *model;
-    size_t top;
     struct evs_gc_straggler straggler;
     uint64_t unplaced_bytes; /* allocated since the last collection */
     uint64_t begin_ns;       /* if later than the period's */

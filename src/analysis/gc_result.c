@@ -185,9 +185,10 @@ static void add_worst_pauses(const struct evs_gc *gc, struct evs_result *result)
     };
     struct evs_table *table = EVS_ADD_TABLE(result, "worst_pauses", "Longest pauses", columns);
 
-    evs_table_cut(table, gc->pauses.count, gc->top);
-    for (size_t i = 0; i < gc->worst_pauses.rows.count; i++) {
-        const struct evs_collection *each = &gc->worst_pauses.rows.items[i].collection;
+    evs_table_cut(table, gc->worst_pauses.offered, gc->worst_pauses.most);
+    for (size_t i = 0; i < gc->worst_pauses.kept.count; i++) {
+        const struct evs_gc_ranked *row = gc->worst_pauses.kept.items[i].item;
+        const struct evs_collection *each = &row->collection;
         EVS_ADD_ROW(table, evs_uint(each->start_ns), evs_uint(evs_collection_pause_ns(each)),
                     evs_if(each->has_request, evs_uint(evs_collection_sync_ns(each))),
                     evs_if(each->has_statistics, evs_uint(each->generation)), leader_of(each),
@@ -210,9 +211,9 @@ static void add_worst_syncs(const struct evs_gc *gc, struct evs_result *result)
     struct evs_table *table =
         EVS_ADD_TABLE(result, "worst_syncs", shown ? "Longest syncs" : NULL, columns);
 
-    evs_table_cut(table, gc->syncs.count, gc->top);
-    for (size_t i = 0; i < gc->worst_syncs.rows.count; i++) {
-        const struct evs_gc_ranked *row = &gc->worst_syncs.rows.items[i];
+    evs_table_cut(table, gc->worst_syncs.offered, gc->worst_syncs.most);
+    for (size_t i = 0; i < gc->worst_syncs.kept.count; i++) {
+        const struct evs_gc_ranked *row = gc->worst_syncs.kept.items[i].item;
         const struct evs_gc_straggler *late = &row->straggler;
         bool known = row->has_straggler;
         EVS_ADD_ROW(table, evs_uint(row->collection.request_ns), evs_uint(row->key_ns),
