@@ -25,6 +25,7 @@ bool open_report(struct evs_report *report, struct input *input, const struct in
                  size_t budget_bytes)
 {
     const char *path = call->operands.items[0], *slash = strrchr(path, '/');
+    const char *jobs = option_value(call, OPTION_JOBS);
     struct evs_report_options *options = &report->options;
 
     /* A page is made to be shared, so it names no folder. */
@@ -32,6 +33,7 @@ bool open_report(struct evs_report *report, struct input *input, const struct in
     options->start_prefix = option_value(call, OPTION_SPAN_START);
     options->stop_prefix = option_value(call, OPTION_SPAN_STOP);
     options->with_environment = option_given(call, OPTION_ENVIRONMENT);
+    options->on_one_thread = jobs && strcmp(jobs, "1") == 0;
     options->budget_bytes = budget_bytes;
     if (!input_open_either(input, call, path, is_profile))
         return false;
@@ -90,11 +92,11 @@ enum evs_status index_report(struct evs_report *report, struct input *input,
 
     if (input->log)
         status = evs_report_index(report, input->log, &input->error);
-    if (status == EVS_OK && (input->log || is_hp_file))
+    if (status == EVS_OK && (input->log || is_hp_file) && !evs_report_find(report, "heap"))
         status = add_heap(report, input, call);
-    if (status == EVS_OK && input->log)
+    if (status == EVS_OK && input->log && !evs_report_find(report, "time"))
         status = add_time(report, input, call);
-    if (status == EVS_OK && !is_hp_file)
+    if (status == EVS_OK && !is_hp_file && !evs_report_find(report, "ticky"))
         status = add_ticky(report, input, call);
     return status == EVS_OK ? evs_report_add_manifest(report, &input->error) : status;
 }

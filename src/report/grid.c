@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A grid starts this much finer than its predecessor ended, which saves most of the doubling. */
-#define HEAD_START_SHIFT 4
+#define HEAD_START_SHIFT 1
 
 static struct evs_channel *add_channel(struct evs_grid *grid, size_t at, enum evs_slice_mode mode)
 {
@@ -48,7 +48,7 @@ static void widen(struct evs_grid *grid, unsigned shift, uint64_t until_ns)
     unsigned old_shift = grid->shift;
 
     grid->shift = (unsigned)evs_max(shift, old_shift);
-    while (bin_of(grid, until_ns) >= EVS_GRID_BINS)
+    while (bin_of(grid, until_ns) >= (size_t)EVS_GRID_BINS >> grid->is_halved)
         grid->shift++;
     for (size_t at = 0; grid->shift > old_shift && at < grid->channels.count; at++) {
         struct evs_channel *channel = grid->channels.items[at];
@@ -84,7 +84,7 @@ void evs_grid_add(struct evs_grid *grid, const struct evs_slice *slice)
     if (!channel)
         return;
     if (EVS_UNLIKELY(bin_of(grid, slice->until_ns) >= grid->used_bins)) {
-        if (bin_of(grid, slice->until_ns) >= EVS_GRID_BINS)
+        if (bin_of(grid, slice->until_ns) >= (size_t)EVS_GRID_BINS >> grid->is_halved)
             widen(grid, 0, slice->until_ns);
         grid->used_bins = bin_of(grid, slice->until_ns) + 1;
     }
@@ -139,8 +139,10 @@ void evs_grid_restart(struct evs_grid *grid, uint64_t from_ns)
 {
     for (size_t at = 0; at < grid->channels.count; at++) {
         struct evs_channel *channel = grid->channels.items[at];
-        if (channel && channel->count > 0)
-            *channel = (struct evs_channel){.mode = channel->mode};
+        if (!channel || channel->count == 0)
+            continue;
+        channel->count = channel->total_ns = channel->longest_ns = channel->amount = 0;
+        memset(channel->bins, 0, grid->used_bins * sizeof channel->bins[0]);
     }
     grid->from_ns = from_ns;
     grid->shift -= (unsigned)evs_min(grid->shift, HEAD_START_SHIFT);

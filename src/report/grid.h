@@ -22,6 +22,7 @@ struct evs_grid {
     uint64_t from_ns;
     unsigned shift; /* bin i begins at ((from_ns >> shift) + i) << shift */
     size_t used_bins;
+    bool is_halved;                           /* it uses half the bins */
     EVS_ARRAY(struct evs_channel *) channels; /* at lane * EVS_SLICE_KINDS + kind, or NULL */
     bool failed;
 };

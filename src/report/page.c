@@ -14,8 +14,10 @@
 
 /* What things shrink to at best. They decide only what is worth trying. */
 #define LEAST_BYTES_PER_EVENT 8
-#define LEAST_BYTES_PER_MESSAGE 10
 #define BEST_GRID_RATIO 2
+
+/* Several times what one takes: putting more into words would take longer than the timeline. */
+#define BUDGET_BYTES_PER_MESSAGE 40
 
 struct packer {
     struct evs_buffer *out;
@@ -203,7 +205,7 @@ static enum evs_status pack_some_events(struct packer *packer, struct evs_page_d
         (windowed || events <= room_left(packer) / LEAST_BYTES_PER_EVENT))
         status = pack_events(packer, false);
     detail->events = EVS_ALL_EVENTS;
-    if (status == EVS_END && messages <= room_left(packer) / LEAST_BYTES_PER_MESSAGE) {
+    if (status == EVS_END && messages <= report->options.budget_bytes / BUDGET_BYTES_PER_MESSAGE) {
         status = pack_events(packer, true);
         detail->events = EVS_MESSAGES_ONLY;
     }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "report/results.h"
+#include "report/slice_queue.h"
 #include "report/tabs.h"
 
 #define NAME_SHARE 4 /* names may take this fraction of the budget, counting their bookkeeping */
@@ -13,6 +14,14 @@ struct evs_buffer *evs_report_add(struct evs_report *report, const char *name)
     if (!EVS_PUSH(&report->documents, (struct evs_document){.name = name}))
         return NULL;
     return &report->documents.items[report->documents.count - 1].json;
+}
+
+const struct evs_document *evs_report_find(const struct evs_report *report, const char *name)
+{
+    for (size_t i = 0; i < report->documents.count; i++)
+        if (strcmp(name, report->documents.items[i].name) == 0)
+            return &report->documents.items[i];
+    return NULL;
 }
 
 static void write_lanes(struct evs_buffer *out, const struct evs_timeline *timeline)
@@ -155,16 +164,21 @@ enum evs_status evs_report_prepare(struct evs_report *report, struct evs_log *lo
 enum evs_status evs_report_index(struct evs_report *report, struct evs_log *log,
                                  struct evs_error *error)
 {
+    struct evs_slice_queue *queue =
+        evs_slice_queue_new(evs_tiles_add, &report->tiles, !report->options.on_one_thread);
     struct evs_model model;
 
+    if (!queue)
+        return evs_out_of_memory(error);
     evs_model_init(&model);
-    report->timeline.add = evs_tiles_add;
-    report->timeline.sink = &report->tiles;
+    report->timeline.add = evs_slice_queue_add;
+    report->timeline.sink = queue;
     enum evs_status status = evs_report_prepare(report, log, &model, error);
     if (status == EVS_OK)
         status = evs_tiles_begin(&report->tiles, report->clock.from_ns, error);
     if (status == EVS_OK)
         status = evs_add_model_tabs(report, &model, error);
+    evs_slice_queue_end(queue);
     if (status == EVS_OK)
         status = evs_timeline_finish(&report->timeline, error);
     if (status == EVS_OK)

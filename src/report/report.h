@@ -12,7 +12,7 @@ struct evs_report_options {
     const char *title;
     struct evs_window window;
     const char *start_prefix, *stop_prefix; /* of spans; NULL for the usual ones */
-    bool with_environment;
+    bool with_environment, on_one_thread;
     size_t budget_bytes; /* of the page, which bounds names and tables */
 };
 
@@ -41,6 +41,8 @@ void evs_report_free(struct evs_report *report);
 enum evs_status evs_report_prepare(struct evs_report *report, struct evs_log *log,
                                    struct evs_model *model, struct evs_error *error);
 
+/* NULL if there is none. */
+const struct evs_document *evs_report_find(const struct evs_report *report, const char *name);
 /* The buffer of a new document; NULL when out of memory. */
 struct evs_buffer *evs_report_add(struct evs_report *report, const char *name);
 /* Comes after all other documents. Fails if any of them did. */

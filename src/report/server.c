@@ -60,15 +60,13 @@ static enum evs_status send_data(const struct evs_report *report, const char *na
                                  const struct evs_http_request *request,
                                  struct evs_http_response *response, struct evs_error *error)
 {
+    const struct evs_document *document = evs_report_find(report, name);
     uint64_t index;
 
-    for (size_t i = 0; i < report->documents.count; i++) {
-        const struct evs_document *document = &report->documents.items[i];
-        if (strcmp(name, document->name) == 0) {
-            response->content_type = "application/json";
-            evs_buffer_append(&response->body, document->json.data, document->json.size);
-            return EVS_OK;
-        }
+    if (document) {
+        response->content_type = "application/json";
+        evs_buffer_append(&response->body, document->json.data, document->json.size);
+        return EVS_OK;
     }
     if (report->log && strcmp(name, "events") == 0)
         return send_events(report, request, &response->body, error);

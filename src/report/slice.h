@@ -48,4 +48,6 @@ struct evs_slice {
     enum evs_slice_mode mode;
 };
 
+typedef void evs_slice_sink(void *sink, const struct evs_slice *slice);
+
 #endif

@@ -123,6 +123,38 @@ static enum evs_status add_environment(void *table, const struct evs_batch *batc
     return EVS_END;
 }
 
+/* Saves a pass over the log for each profile that it has no events of. */
+static enum evs_status excuse_profiles(struct evs_report *report, const struct evs_table *missing,
+                                       struct evs_error *error)
+{
+    enum {
+        CLASS,
+        HOLDS,
+        GHC_FLAGS,
+        RTS_FLAGS
+    };
+    static const char *const tabs[][2] = {
+        {"heap_profile", "heap"}, {"time_profile", "time"}, {"ticky", "ticky"}};
+    enum evs_status status = EVS_OK;
+
+    for (size_t row = 0; missing && row < missing->rows.count; row++) {
+        const struct evs_value *cells = missing->rows.items[row].cells;
+        for (size_t i = 0; status == EVS_OK && i < EVS_COUNT_OF(tabs); i++) {
+            if (!evs_bytes_equal(cells[CLASS].text, evs_bytes_of(tabs[i][0])))
+                continue;
+            struct evs_bytes holds = cells[HOLDS].text, rts = cells[RTS_FLAGS].text;
+            struct evs_bytes ghc =
+                cells[GHC_FLAGS].kind == EVS_VALUE_TEXT ? cells[GHC_FLAGS].text : evs_bytes_of("");
+            status = evs_fail(error, EVS_INVALID, EVS_NO_OFFSET,
+                              "it has no %.*s; %s%.*s%srun with +RTS %.*s", (int)holds.size,
+                              holds.data, ghc.size ? "build with " : "", (int)ghc.size, ghc.data,
+                              ghc.size ? ", and " : "", (int)rts.size, rts.data);
+            status = evs_excuse_tab(report, tabs[i][1], status, error);
+        }
+    }
+    return status;
+}
+
 enum evs_status evs_add_process_tab(struct evs_report *report, struct evs_error *error)
 {
     static const struct evs_column columns[] = {{"variable", "Variable", EVS_UNIT_NONE, 0}};
@@ -134,6 +166,8 @@ enum evs_status evs_add_process_tab(struct evs_report *report, struct evs_error 
 
     if (status == EVS_OK)
         evs_inventory_result(&inventory, evs_log_facts(report->log), 0, &result);
+    if (status == EVS_OK)
+        status = excuse_profiles(report, evs_find_table(&result, "missing"), error);
     evs_types_add(&query.types, EVS_PROGRAM_ENV);
     if (status == EVS_OK && has_environment && report->options.with_environment)
         status = evs_log_fold(report->log, &query, add_environment,

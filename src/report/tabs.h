@@ -15,6 +15,7 @@
 enum evs_status evs_add_model_tabs(struct evs_report *report, struct evs_model *model,
                                    struct evs_error *error);
 
+/* Also excuses the profiles that the log has no events of. */
 enum evs_status evs_add_process_tab(struct evs_report *report, struct evs_error *error);
 
 /* The profiles must be finished; the heap's must have kept its values. */

@@ -166,6 +166,8 @@ static void close_tile(struct evs_tiles *tiles, unsigned level)
     if (level > 0)
         evs_grid_merge(&parent->grid, &open->grid);
     evs_grid_restart(&open->grid, tiles->clock_ns);
+    /* The lowest grids are most of the work. Only the first may have to be the root. */
+    open->grid.is_halved = level == 1;
     open->from_ns = tiles->clock_ns;
     open->child_count = 0;
     for (size_t lane = 0; lane < open->streams.count; lane++) {

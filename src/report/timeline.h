@@ -99,7 +99,7 @@ struct evs_timeline_gap {
 
 /* Zero it, set the first group, and call evs_timeline_observe(). Times are on `clock`. */
 struct evs_timeline {
-    void (*add)(void *sink, const struct evs_slice *slice);
+    evs_slice_sink *add;
     void *sink;
     const struct evs_clock *clock;
     size_t name_budget_bytes;

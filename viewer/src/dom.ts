@@ -43,6 +43,11 @@ export function swatch(colour: string): HTMLElement {
   return element("span.swatch", { style: `background: var(--${colour})` });
 }
 
+export function legend(entries: { name: string; colour: string }[]): HTMLElement {
+  const items = entries.map(({ name, colour }) => element("span", {}, swatch(colour), name));
+  return element("div.legend", {}, ...items);
+}
+
 /** Sizes a canvas in CSS pixels, clears it, and scales its drawing to the screen's. */
 export function prepareCanvas(canvas: HTMLCanvasElement, width: number, height: number) {
   const ratio = devicePixelRatio;

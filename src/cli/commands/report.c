@@ -29,7 +29,8 @@ static void tell_of_detail(const struct evs_page_detail *detail)
     } else {
         evs_buffer_puts(&text, "the whole timeline but not every raw event");
     }
-    complain("%s; `evscope view` has everything", evs_buffer_string(&text));
+    hide_progress();
+    fprintf(stderr, "evscope: %s; `evscope view` has everything\n", evs_buffer_string(&text));
     evs_buffer_free(&text);
 }
 

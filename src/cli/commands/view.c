@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -41,7 +42,8 @@ static void open_browser(char *address)
             posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
         if (posix_spawnp(&child, words[0], &actions, &attributes, words, environ) != 0)
-            complain("cannot start %s; open the address yourself, or set BROWSER", words[0]);
+            warn_of(words[0], EVS_NO_OFFSET,
+                    "cannot start it; open the address yourself, or set BROWSER");
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&actions);
@@ -77,7 +79,7 @@ static void serve(struct evs_view_server *server, const struct evs_report *repor
     evs_view_publish(server, report);
     hide_progress();
     if (isatty(STDERR_FILENO))
-        complain("ready; press Ctrl-C to stop");
+        fputs("Ready. Ctrl-C stops the server.\n", stderr);
     while (!interrupted)
         sleep(1);
 }

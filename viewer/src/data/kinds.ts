@@ -57,7 +57,7 @@ export const STYLES: Record<LaneType, Style> = {
   pauses: {
     mode: "level",
     layers: [
-      layer(2, "Wait before a collection", "gc-wait"),
+      layer(2, "Wait for a GC", "gc-wait"),
       layer(3, "Non-moving sync", "foreign"),
       layer(1, "Major collection", "gc"),
       layer(0, "Minor collection", "amber"),
@@ -72,7 +72,7 @@ export const STYLES: Record<LaneType, Style> = {
   messages: { mode: "occupancy", layers: [layer(0, "Messages", "muted")] },
   heap: {
     mode: "level",
-    layers: [layer(0, "Heap", "heap"), layer(1, "Blocks", "blocks"), layer(2, "Live", "run")],
+    layers: [layer(0, "Heap", "heap"), layer(1, "Blocks", "blocks"), layer(2, "Live", "live")],
     format: bytes,
   },
   allocation: { mode: "rate", layers: [layer(0, "Allocated", "foreign")], format: bytes },

@@ -22,7 +22,7 @@ function heapOverTime(table: Table): HTMLElement {
   const series = [
     ["megablocks_bytes", "Megablocks", "gc-wait"],
     ["blocks_bytes", "Blocks", "amber"],
-    ["live_bytes", "Live", "run"],
+    ["live_bytes", "Live", "live"],
   ].map(([key, label, colour]): Series => {
     return { label, colour, values: numbers(table, key), shape: "line" };
   });

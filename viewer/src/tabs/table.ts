@@ -6,6 +6,7 @@ import { count } from "../format";
 
 const ROWS_AT_FIRST = 15;
 const ROWS_AT_ONCE = 200;
+const LONG_TEXT = 100;
 const SPARKLINE = { width: 110, height: 18 };
 /** Columns that say how long the thing at a row's time lasted. */
 const LENGTH_KEYS = ["sync_ns", "pause_ns", "duration_ns", "wait_ns", "blocked_ns"];
@@ -74,6 +75,8 @@ export function showTable(table: Table, context: Context): HTMLElement {
       const value = row.cells[column.index];
       const content = showValue(value, context, value?.time && lengthOf(table, row, column.key));
       const made = element(column.isNumber ? "td.number" : "td.text", {}, content);
+      if (!column.isNumber && typeof content === "string" && content.length > LONG_TEXT)
+        fill(made, [element("div.clamped", { title: content }, content)]);
       if (column.tree) made.style.paddingLeft = `${10 + 12 * Math.min(row.depth, 40)}px`;
       if (column.bar) made.classList.add("bar");
       if (column.bar)

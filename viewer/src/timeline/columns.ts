@@ -84,13 +84,13 @@ export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns 
     const first = Math.min(Math.floor(left), scale.width - 1);
     const last = Math.max(first, Math.ceil(right) - 1);
     if (mode === "level") {
-      for (let x = first; x <= last; x++) values![x] = Math.max(values![x], amount);
+      for (let x = first; x <= last; x++) values[x] = Math.max(values[x], amount);
     } else if (first === last) {
-      values![first] += amount / scale.pixel;
+      values[first] += amount / scale.pixel;
     } else {
       const density = amount / (until - from);
       for (let x = first; x <= last; x++)
-        values![x] += density * (Math.min(right, x + 1) - Math.max(left, x));
+        values[x] += density * (Math.min(right, x + 1) - Math.max(left, x));
     }
   };
 

@@ -1,8 +1,9 @@
 // The toolbar, pointer and keys of the timeline.
 import { changeView, onView, reveal, view } from "../address";
+import { STYLES } from "../data/kinds";
 import type { Range } from "../data/manifest";
-import { button, clamp, element, fill, showFailure } from "../dom";
-import { instant } from "../format";
+import { button, clamp, element, fill, legend, showFailure } from "../dom";
+import { instant, plural } from "../format";
 import { type Drag, onDrag, type Point, pointIn } from "./gestures";
 import type { Timeline } from "./timeline";
 import { describe, sliceAt } from "./tooltip";
@@ -74,7 +75,25 @@ export class Controls {
       tool("All", "Show the whole run", "0", () => changeView({ window: null })),
     );
     const bookmark = tool("Bookmark", "Bookmark the cursor", "B", () => this.bookmark());
-    timeline.toolbar.append(search, zooms, bookmark, timeline.status, timeline.legend());
+    fill(timeline.toolbar, [
+      search,
+      zooms,
+      bookmark,
+      timeline.status,
+      this.gapButton(),
+      legend([...STYLES.cap.layers.slice(0, 4), ...STYLES.row.layers.slice(1)]),
+    ]);
+  }
+
+  private gapButton(): HTMLElement | null {
+    const { gaps, gap_count } = this.timeline.facts;
+    let next = 0;
+    const show = () => {
+      const gap = gaps[next++ % gaps.length];
+      reveal({ from: gap.from_ns, until: gap.until_ns });
+    };
+    if (gap_count === 0) return null;
+    return button(plural(gap_count, "gap"), show, { class: "danger", title: gaps[0].text });
   }
 
   private timeAt(x: number): number {
@@ -96,7 +115,7 @@ export class Controls {
 
   private capOf(track: Track | undefined): number | undefined {
     const isCap = track?.type === "cap" && track.boxes;
-    return isCap ? this.timeline.scene?.facts.lanes[track.lanes[0]].owner : undefined;
+    return isCap ? this.timeline.facts.lanes[track.lanes[0]].owner : undefined;
   }
 
   private wheel(event: WheelEvent): void {

@@ -1,8 +1,9 @@
 // Pictures of the whole run: the minimap, and the one on the overview.
 import { changeView, reveal } from "../address";
+import { STYLES } from "../data/kinds";
 import { type Range, type TimelineFacts, wholeRun } from "../data/manifest";
 import type { Tiles } from "../data/tiles";
-import { clamp, element, onWidth, prepareCanvas } from "../dom";
+import { clamp, element, legend, onWidth, prepareCanvas } from "../dom";
 import { colour, onTheme } from "../theme";
 import { Scale } from "./columns";
 import { onDrag } from "./gestures";
@@ -114,5 +115,6 @@ export function runPicture(facts: TimelineFacts, tiles: Tiles): HTMLElement {
     },
     click: () => changeView({ tab: "timeline" }),
   }));
-  return element("div.run-picture", {}, element("div", {}, ...labels), holder);
+  const key = legend([...STYLES.cap.layers.slice(0, 4), ...STYLES.heap.layers]);
+  return element("div.run-picture", {}, element("div", {}, ...labels), holder, key);
 }

@@ -148,7 +148,9 @@ export function paintTrack(scene: Scene, track: Track, top: number) {
 export function paintGaps(scene: Scene, height: number): void {
   const { context, scale, facts } = scene;
   for (const gap of facts.gaps) {
-    const left = Math.max(scale.x(gap.from_ns) - 2, 0);
+    // One at the very end, where a log is cut short, has no length to show.
+    const reach = gap.from_ns >= facts.until_ns - 12 * scale.pixel ? 12 : 2;
+    const left = Math.max(scale.x(gap.from_ns) - reach, 0);
     const right = Math.min(scale.x(gap.until_ns) + 2, scale.width);
     if (right <= left) continue;
     context.save();

@@ -82,8 +82,11 @@ export function paintSelection(scene: Scene, range: Range, height: number, label
   const [left, right] = [range.from, range.until].map((time) =>
     Math.round(clamp(scale.x(time), -2, scale.width + 2)),
   );
+  // Behind the slices, whose colours mean something.
+  context.globalCompositeOperation = "destination-over";
   context.fillStyle = colour("selection");
   context.fillRect(left, 0, right - left, height);
+  context.globalCompositeOperation = "source-over";
   context.fillStyle = colour("accent");
   context.fillRect(left, 0, 1, height);
   context.fillRect(right, 0, 1, height);

@@ -1,10 +1,9 @@
 // The timeline tab: its layout, and the drawing of one frame.
 import { changeView, onView, view } from "../address";
-import { STYLES } from "../data/kinds";
 import { type Range, type TimelineFacts, wholeRun } from "../data/manifest";
 import type { Source } from "../data/source";
 import type { Tiles } from "../data/tiles";
-import { button, clamp, element, fill, prepareCanvas, showFailure, swatch } from "../dom";
+import { button, clamp, element, fill, prepareCanvas, showFailure } from "../dom";
 import { duration } from "../format";
 import { colour, onTheme } from "../theme";
 import { type Columns, Scale } from "./columns";
@@ -45,7 +44,7 @@ export class Timeline implements Navigator {
 
   constructor(
     private readonly source: Source,
-    private readonly facts: TimelineFacts,
+    readonly facts: TimelineFacts,
     private readonly tiles: Tiles,
   ) {
     this.tracks = allTracks(facts);
@@ -68,12 +67,6 @@ export class Timeline implements Navigator {
     this.scroller.addEventListener("scroll", redraw);
     onTheme(redraw);
     onView(redraw);
-  }
-
-  legend(): HTMLElement {
-    const layers = [...STYLES.cap.layers.slice(0, 4), ...STYLES.row.layers.slice(1)];
-    const items = layers.map((layer) => element("span", {}, swatch(layer.colour), layer.name));
-    return element("div.legend", {}, ...items);
   }
 
   /** The view's window, kept within the run. */

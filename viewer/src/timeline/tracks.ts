@@ -119,15 +119,16 @@ class Builder {
   }
 
   private spans(): Track[] {
-    const tracks = this.of("span_name")
-      .sort((a, b) => b.slices - a.slices)
-      .map((lane) => {
-        const title = lane.owner ? this.facts.names[lane.owner] || "(no name)" : "(other names)";
-        return this.track(title, [lane], 20, { boxes: false, full: "fit" });
-      });
-    const rarer = this.heading("Rarer spans", tracks.splice(MOST_OPEN_SPAN_NAMES), {
-      openAtFirst: false,
+    const lanes = this.of("span_name").sort((a, b) => b.slices - a.slices);
+    const tracks = lanes.map((lane) => {
+      const title = lane.owner ? this.facts.names[lane.owner] || "(no name)" : "(other names)";
+      return this.track(title, [lane], 20, { boxes: false, full: "fit" });
     });
+    const common = lanes.filter((lane) => lane.slices >= lanes[0].slices / 200).length;
+    const rest = tracks.splice(
+      tracks.length > MOST_OPEN_SPAN_NAMES ? Math.min(common, MOST_OPEN_SPAN_NAMES) : tracks.length,
+    );
+    const rarer = this.heading("Rarer spans", rest, { openAtFirst: false });
     return this.heading("Spans by name", [...tracks, ...rarer]);
   }
 
@@ -146,13 +147,16 @@ class Builder {
       return [track, ...this.nestedSpans(lane)];
     });
     const title = name || "(no label)";
-    if (children.length === 1 && lanes[0].threads === 1)
-      return [{ ...children[0], title, note: `#${lanes[0].first_thread}` }];
+    const key = `group-${index}`;
+    if (lanes.length === 1 && lanes[0].threads === 1 && lanes[0].type === "row") {
+      const [row, ...spans] = children;
+      return [{ ...row, key, title, note: `#${lanes[0].first_thread}`, children: spans }];
+    }
     const style = this.only("row", (layer) => layer.kind === THREAD_RUNNING);
     const more = {
       style,
       children,
-      key: `group-${index}`,
+      key,
       note: `×${count(threads)}`,
       boxes: false,
     };
