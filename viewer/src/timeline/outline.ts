@@ -34,6 +34,7 @@ export class Minimap {
     private readonly facts: TimelineFacts,
     private readonly tiles: Tiles,
     shown: () => Range,
+    show: (window: Range) => void,
   ) {
     onTheme(() => (this.scale = undefined));
     onDrag(this.canvas, (start) => {
@@ -44,9 +45,9 @@ export class Minimap {
       return {
         move: ({ x }) => {
           const window = grabs ? shift(scale.time(x) - time) : between(scale, [start.x, x]);
-          changeView({ window });
+          show(window);
         },
-        click: () => changeView({ window: shift(time - (before.from + before.until) / 2) }),
+        click: () => show(shift(time - (before.from + before.until) / 2)),
       };
     });
   }

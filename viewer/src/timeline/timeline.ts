@@ -48,7 +48,12 @@ export class Timeline implements Navigator {
     private readonly tiles: Tiles,
   ) {
     this.tracks = allTracks(facts);
-    this.minimap = new Minimap(facts, tiles, () => this.shown());
+    this.minimap = new Minimap(
+      facts,
+      tiles,
+      () => this.shown(),
+      (window) => this.show(window),
+    );
     this.drawer = new Drawer(source, facts, tiles, this.tracks, this);
     this.scroller.append(this.labels, this.canvas);
     const strip = (title: string, canvas: HTMLElement) =>
