@@ -51,8 +51,9 @@ struct evs_block {
     uint64_t first_ns, last_ns; /* times in this range need no second look */
     uint32_t size;              /* as the marker has it; 0 outside blocks */
     uint16_t cap;
-    bool timed;   /* the range is the marker's own, and has held so far */
-    bool shifted; /* damage may have added or removed bytes, so a wrong `end` is no news */
+    bool timed;      /* the range is the marker's own, and has held so far */
+    bool by_runtime; /* it was opened before its first event; a tool gives that event's time */
+    bool shifted;    /* damage may have added or removed bytes, so a wrong `end` is no news */
 };
 
 /* With no bounds to go by: not 0, as in a run of zeros, and within 52 days. */

@@ -103,6 +103,8 @@ void evs_damage_describe(const struct evs_damage *damage, struct evs_buffer *out
         describe_loss(damage, out);
     else if (damage->cause == EVS_DAMAGE_HEADER)
         evs_buffer_puts(out, "; took the lost entries from today's format");
+    else if (damage->cause == EVS_DAMAGE_BLOCK_SIZE)
+        evs_buffer_puts(out, "; no event is lost, unless the block itself has lost bytes");
     else
         evs_buffer_puts(out, "; no event is lost");
 }

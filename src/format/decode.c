@@ -103,6 +103,10 @@ static void enter_block(struct step *step, uint64_t offset)
     if (offset != step->cursor.block.end)
         disown_block_size(step);
     step->cursor.block = evs_block_at(step->view, offset);
+    step->cursor.block.by_runtime =
+        step->cursor.block.size > EVS_BLOCK_MARKER_BYTES && marker.time_ns > EVS_USUAL_FIRST_NS &&
+        evs_view_has(step->view, marker.end, EVS_FIXED_HEAD_BYTES) &&
+        evs_load64(evs_view_at(step->view, marker.end + 2)) > marker.time_ns;
     put_record(step, &marker);
     if (step->cursor.block.end == EVS_OPEN_END) {
         put_damage(step, EVS_DAMAGE_BLOCK_SIZE, offset, step->cursor.block.size);
@@ -265,7 +269,7 @@ static void stop_skipping(struct step *step, const struct evs_frame *next)
         step->damage.lost_marker = resumes;
         *block = EVS_NO_BLOCK;
     } else if (resumes) {
-        step->damage.until_ns = next->time_ns;
+        step->damage.until_ns = next->time_ns < cursor->time_ns ? 0 : next->time_ns;
         if (past_end)
             block->end = EVS_OPEN_END;
     }

@@ -1,5 +1,7 @@
 #include "format/evidence.h"
 
+#include "format/encode.h"
+
 #define MILLISECOND_NS 1000000ULL
 #define DISORDER_NS MILLISECOND_NS             /* GC_END steps back by about a microsecond */
 #define NEAR_NS (10 * MILLISECOND_NS)          /* too close for unrelated bytes to be */
@@ -178,6 +180,26 @@ static bool swallows_events(const struct evs_cursor *cursor, struct evs_view *vi
     return false;
 }
 
+/* With no bounds to help: a chain of events, each near the last. Id 0 is too common to count. */
+static bool has_witnesses(const struct evs_cursor *cursor, struct evs_view *view,
+                          struct evs_frame frame)
+{
+    int witnesses = 0;
+
+    for (int steps = 0; witnesses < WITNESSES && steps < 4 * WITNESSES; steps++) {
+        struct evs_frame next = frame_after(cursor, view, &frame);
+        if (is_real_boundary(cursor, view, &next) || next.kind == EVS_FRAME_CUT)
+            return steps > 0;
+        if (next.kind != EVS_FRAME_EVENT || next.time_ns < frame.time_ns / 2 ||
+            distance(next.time_ns, frame.time_ns) >
+                (steps == 0 ? evs_min(NEAR_NS, frame.time_ns) : PLAUSIBLE_NS))
+            return false;
+        witnesses += next.id != 0;
+        frame = next;
+    }
+    return witnesses == WITNESSES;
+}
+
 enum oddity {
     ODD_NOT,
     ODD_BY_ONE_BYTE,
@@ -207,6 +229,18 @@ static enum oddity judge_time(const struct evs_block *block, uint64_t before_ns,
     return stray >= ABSURD_NS || event->time_ns == 0 ? ODD_BEYOND_BELIEF : ODD_NOT;
 }
 
+/* A runtime's own bounds are true, unless its marker is damaged; then many events will say so. */
+static bool defies_runtime(const struct evs_cursor *cursor, struct evs_view *view,
+                           const struct evs_frame *event)
+{
+    const struct evs_block *block = &cursor->block;
+
+    return block->timed && block->by_runtime && event->kind == EVS_FRAME_EVENT &&
+           event->offset < block->end && event->id != EVS_CREATE_MACHINE &&
+           (event->time_ns == 0 || stray_ns(block, event->time_ns) > DISORDER_NS) &&
+           (event->time_ns == 0 || !has_witnesses(cursor, view, *event));
+}
+
 /* For a `next` that is well formed, but outside the bounds of the block. */
 static bool believes_stray(const struct evs_cursor *cursor, struct evs_view *view,
                            const struct evs_frame *event, const struct evs_frame *next)
@@ -218,6 +252,8 @@ static bool believes_stray(const struct evs_cursor *cursor, struct evs_view *vie
     enum oddity oddity = judge_time(&cursor->block, event->time_ns, next, &after);
     if (oddity != ODD_NOT)
         return oddity == ODD_BY_ONE_BYTE;
+    if (defies_runtime(cursor, view, next)) /* unless only its time is wrong */
+        return next->id != 0 && is_neighbour(cursor, &after, event->time_ns);
     return !is_phantom(cursor, next, event->time_ns) &&
            (after.kind == EVS_FRAME_CUT || chain_holds(cursor, view, *next, WITNESSES, UINT64_MAX));
 }
@@ -275,7 +311,8 @@ enum evs_verdict evs_judge_event(const struct evs_cursor *cursor, struct evs_vie
         evs_frame_at(cursor->header, view, cursor->block.end).kind == EVS_FRAME_BLOCK_MARKER &&
         evs_opens_real_block(cursor, view, cursor->block.end))
         return EVS_RUNS_INTO_DAMAGE;
-    bool odd = judge_time(&cursor->block, cursor->time_ns, event, &next) != ODD_NOT;
+    bool odd = judge_time(&cursor->block, cursor->time_ns, event, &next) != ODD_NOT ||
+               defies_runtime(cursor, view, event);
     return odd ? EVS_REAL_BUT_FOR_TIME : EVS_REAL;
 }
 
@@ -286,26 +323,6 @@ static bool fits_buffer(const struct evs_cursor *cursor, const struct evs_frame 
     if (!spec || spec->posted_to == EVS_POSTED_TO_ANY || !cursor->header->low_ids[EVS_CAP_CREATE])
         return true;
     return (spec->posted_to == EVS_POSTED_TO_GLOBAL) == (cursor->block.cap == EVS_NO_CAP);
-}
-
-/* With no bounds to help: a chain of events, each near the last. Id 0 is too common to count. */
-static bool has_witnesses(const struct evs_cursor *cursor, struct evs_view *view,
-                          struct evs_frame frame)
-{
-    int witnesses = 0;
-
-    for (int steps = 0; witnesses < WITNESSES && steps < 4 * WITNESSES; steps++) {
-        struct evs_frame next = frame_after(cursor, view, &frame);
-        if (is_real_boundary(cursor, view, &next) || next.kind == EVS_FRAME_CUT)
-            return steps > 0;
-        if (next.kind != EVS_FRAME_EVENT || next.time_ns < frame.time_ns / 2 ||
-            distance(next.time_ns, frame.time_ns) >
-                (steps == 0 ? evs_min(NEAR_NS, frame.time_ns) : PLAUSIBLE_NS))
-            return false;
-        witnesses += next.id != 0;
-        frame = next;
-    }
-    return witnesses == WITNESSES;
 }
 
 static bool is_at_home(const struct evs_cursor *cursor, const struct evs_frame *event)
@@ -321,8 +338,23 @@ bool evs_continues_block(const struct evs_cursor *cursor, const struct evs_frame
            event->time_ns < cursor->block.last_ns;
 }
 
-bool evs_is_of_another_block(const struct evs_cursor *cursor, struct evs_view *view,
-                             const struct evs_frame *event)
+/* If so, damage has only overwritten bytes, and all before that end is the block's own place. */
+static bool block_ends_as_stated(const struct evs_cursor *cursor, struct evs_view *view,
+                                 const struct evs_frame *event)
+{
+    uint64_t end = cursor->block.end;
+
+    if (event->offset >= end || end - event->offset > EVS_MAX_BLOCK_BYTES ||
+        !evs_view_has(view, end - EVS_END_MARKER_BYTES, EVS_END_MARKER_BYTES))
+        return false;
+    struct evs_frame next = evs_frame_at(cursor->header, view, end);
+    return next.kind == EVS_FRAME_END_MARKER ||
+           (next.kind == EVS_FRAME_BLOCK_MARKER && evs_opens_real_block(cursor, view, end)) ||
+           (next.kind == EVS_FRAME_CUT && end == view->end);
+}
+
+static bool seems_foreign(const struct evs_cursor *cursor, struct evs_view *view,
+                          const struct evs_frame *event)
 {
     struct evs_frame next = frame_after(cursor, view, event);
 
@@ -332,6 +364,12 @@ bool evs_is_of_another_block(const struct evs_cursor *cursor, struct evs_view *v
            event->time_ns + NEAR_NS < cursor->time_ns ||
            (!fits_buffer(cursor, event) && next.kind == EVS_FRAME_EVENT &&
             !fits_buffer(cursor, &next));
+}
+
+bool evs_is_of_another_block(const struct evs_cursor *cursor, struct evs_view *view,
+                             const struct evs_frame *event)
+{
+    return seems_foreign(cursor, view, event) && !block_ends_as_stated(cursor, view, event);
 }
 
 bool evs_starts_mid_event(const struct evs_cursor *cursor, struct evs_view *view)
@@ -375,9 +413,13 @@ static bool may_resume_at_event(const struct evs_cursor *cursor, struct evs_view
                            is_neighbour(cursor, event, cursor->time_ns));
     if (!has_head(&next))
         return at_home && next.offset == view->end && cursor->damage_cause != EVS_DAMAGE_CUT;
-    return (at_home && evs_block_spans(block, next.time_ns) &&
-            next.time_ns + DISORDER_NS >= event->time_ns) ||
-           has_witnesses(cursor, view, *event);
+    if (at_home && evs_block_spans(block, next.time_ns) &&
+        next.time_ns + DISORDER_NS >= event->time_ns)
+        return true;
+    /* A disk may put another part of this log, or of an older one, in the place of a sector. */
+    return has_witnesses(cursor, view, *event) &&
+           !(block->by_runtime && seems_foreign(cursor, view, event) &&
+             block_ends_as_stated(cursor, view, event));
 }
 
 bool evs_may_resume_at(const struct evs_cursor *cursor, struct evs_view *view,

@@ -189,6 +189,26 @@ class Damage(Case):
             self.assertIn(b"damage in the header", done.stderr)
             self.assertEqual(done.stdout, self.output("inc", recorded("healthy-par.eventlog")))
 
+    def test_any_time_outside_a_runtimes_block_is_damage(self):
+        log = contents(recorded("healthy-par.eventlog"))
+        at = log.index(b"\0\x35\0\0\0\0", 9000)  # a GC_STATS_GHC
+        expected = self.output("inc", self.file(log)).splitlines()
+        for time in 0, 43_172_921_088, 2**40 - 2**31:
+            done = self.evscope(
+                "inc", self.file(log[: at + 2] + struct.pack(">Q", time) + log[at + 10 :])
+            )
+            self.assertLessEqual(set(done.stdout.splitlines()), set(expected))
+            self.assertGreaterEqual(done.stdout.count(b"\n"), len(expected) - 2)
+            self.assertIn(b"skipped", done.stderr)
+
+    def test_a_sector_of_another_log_is_skipped(self):
+        log = contents(recorded("healthy-par.eventlog"))
+        other = contents(recorded("slow-sync.eventlog"))[75000:75512]
+        expected = self.output("inc", self.file(log)).splitlines()
+        done = self.evscope("inc", self.file(log[:6144] + other + log[6656:]))
+        self.assertLessEqual(set(done.stdout.splitlines()), set(expected))
+        self.assertGreaterEqual(done.stdout.count(b"\n"), len(expected) - 53)
+
     def test_invalid_utf8_is_kept(self):
         log = MODERN + block(0, variable(19, 1, b"caf\xe9")) + END
         self.assertEqual(self.output("inc", self.file(log)), b"1: cap 0: caf\xe9\n")
