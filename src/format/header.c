@@ -12,6 +12,7 @@
 #define TAG_BYTES 4
 #define ENTRY_HEAD_BYTES 12  /* tag, id, size, length of the description */
 #define ENTRY_LEAST_BYTES 20 /* and length of the extra bytes, tag */
+#define MOST_HEADERS_PASSED 8
 
 /* GHC 9.0 writes a block marker before the header of a restarted log. */
 static size_t stray_marker_bytes(struct evs_bytes input)
@@ -60,11 +61,16 @@ static size_t skip_sound_entries(struct evs_bytes input, size_t at, bool *cut)
     return at;
 }
 
-/* Where the list of entries ends, or 0. One of the three closing tags may be damaged. */
-static size_t find_list_end(struct evs_bytes input, size_t from)
+/*
+ * Where the list of entries ends, or 0. One of the three closing tags may be damaged. Each header
+ * that it passes will make this same search, so after a few it gives up, and sets `*hopeless`.
+ */
+static size_t find_list_end(struct evs_bytes input, size_t from, bool *hopeless)
 {
-    for (size_t at = from; at + END_BYTES <= input.size; at++) {
+    for (size_t at = from, passed = 0; at + END_BYTES <= input.size && !*hopeless; at++) {
         int matches = 0;
+        passed += memcmp(input.data + at, EVS_HEADER_BEGIN, BEGIN_BYTES) == 0;
+        *hopeless = passed > MOST_HEADERS_PASSED;
         for (size_t tag = 0; tag < END_BYTES; tag += TAG_BYTES)
             matches += memcmp(input.data + at + tag, &EVS_HEADER_END[tag], TAG_BYTES) == 0;
         if (matches >= 2)
@@ -178,13 +184,14 @@ static enum evs_status find_extent(struct evs_bytes input, bool complete, struct
     if (extent->damaged && cut && !complete && !too_long)
         return EVS_NEED_MORE;
 
-    size_t list_end = find_list_end(input, sound_end);
+    bool hopeless = false;
+    size_t list_end = find_list_end(input, sound_end, &hopeless);
     extent->size = list_end + END_BYTES;
     if (list_end > 0)
         return EVS_OK;
-    if (!complete && !too_long)
+    if (!complete && !too_long && !hopeless)
         return EVS_NEED_MORE;
-    if (!cut)
+    if (!cut || hopeless)
         return evs_fail(error, EVS_CORRUPT, sound_end,
                         "the header is damaged here, and its end cannot be found");
     if (too_long)

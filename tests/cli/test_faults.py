@@ -167,6 +167,10 @@ class ExtremeInput(Capped):
             done = self.evscope("info", self.file(b"hdrbhetb" + entry), code=2, **self.capped())
             self.assertIn(b"header", done.stderr)
 
+    def test_headers_that_never_end(self):
+        for start in (b"hdrbhetb", b"hdrbhetbetb\0" + struct.pack(">HHI", 1, 4, 60_000)):
+            self.assert_bounded(HEADER + start * 100_000, ["info @"])
+
     def test_spans_that_never_stop(self):
         for name in (lambda n: b"START a", lambda n: b"START %d" % n + b"." * 100):
             starts = [variable(19, 10 + n, name(n)) for n in range(50_000)]
