@@ -12,6 +12,7 @@
 static const struct {
     const char *command, *file;
 } subjects[] = {
+    {"export", RECORDED "healthy-fold.eventlog"},
     {"summary", RECORDED "healthy-batches.eventlog"},
     {"show", RECORDED "healthy-fold.eventlog"},
     {"inc", RECORDED "healthy-fold.eventlog"},

@@ -13,9 +13,9 @@ BLOCK_MARKER = 18
 WINDOW_EVENTS = 70
 EVENTS_OF_EACH_TYPE = 3
 COMMANDS = """summary show inc cut scrub info check stats gc threads spans sparks heap time
-    ticky""".split()
+    ticky export""".split()
 VALUES = """1.5s 200ms 30us 0 1,2 none gc_start 65534 4294967295 18446744073709551615ns 5124095h
-    figures peak growth total entries ^M(a|b)*[c-e]{1,2}$""".split()
+    jsonl csv trace folded figures peak growth total entries ^M(a|b)*[c-e]{1,2}$""".split()
 
 
 def split_log(log):
