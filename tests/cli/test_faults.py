@@ -51,6 +51,15 @@ REWRITES = [
     "scrub --user-text --paths @ -o out",
     "merge out @ @",
 ]
+EXPORTS = [
+    "export --to jsonl @",
+    "export --to csv --table collections @",
+    "export --to trace @",
+    "export --to speedscope @",
+    "export --to pprof @ -o out",
+    "export --to folded @",
+    "export --to hp @",
+]
 
 
 def words(line, log):
@@ -140,7 +149,7 @@ class ExtremeInput(Capped):
             for time in (1, 2**63, MOST_U64)
             for cap, id in ((0, 1), (LAST_CAP, MOST_U32))
         ]
-        self.assert_bounded(HEADER + b"".join(blocks) + END, QUESTIONS + REWRITES)
+        self.assert_bounded(HEADER + b"".join(blocks) + END, QUESTIONS + REWRITES + EXPORTS)
         done = self.evscope("show", "--type", "run_thread", self.folder / "test.eventlog")
         self.assertIn(b"%d: cap 65534: running thread %d\n" % (MOST_U64, MOST_U32), done.stdout)
 
@@ -332,6 +341,9 @@ class ShortOfMemory(Case):
         damaged = self.file(damaged[:-7], "damaged")
         crlf = self.file(contents(batches).replace(b"\n", b"\r\n"), "crlf")
         cases = [(line, par) for line in QUESTIONS + REWRITES]
+        cases += [(line, batches) for line in EXPORTS[:3]]
+        cases += [(line, recorded("prof-time.eventlog")) for line in EXPORTS[3:5]]
+        cases += [(line, recorded("ghc96-leak-hi.eventlog")) for line in EXPORTS[4:]]
         cases += [(line, damaged) for line in ("check --json @", "show @", "repair @ -o out.gz")]
         cases += [
             ("info @", crlf),
