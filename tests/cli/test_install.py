@@ -159,10 +159,12 @@ class Manual(Installed):
         return {each.name.removesuffix(".gz"): each for each in PREFIX.glob("share/man/*/*")}
 
     def test_the_pages_are_well_formed(self):
-        done = self.run_program("mandoc", "-Tlint", "-Wwarning", *self.pages().values(), code=None)
-        # They have no date, so that two builds give the same bytes.
-        lines = (done.stdout + done.stderr).decode().splitlines()
-        self.assertEqual([line for line in lines if "missing date" not in line], [])
+        self.assertIn("evscope.1", self.pages())
+        for page in self.pages().values():
+            done = self.run_program("mandoc", "-Tlint", "-Wwarning", page, code=None)
+            # They have no date, so that two builds give the same bytes.
+            lines = (done.stdout + done.stderr).decode().splitlines()
+            self.assertEqual([line for line in lines if "missing date" not in line], [])
 
     def test_each_command_has_a_page_with_all_of_its_help(self):
         commands = re.findall(r"^  (?!evscope)([a-z]+) +[A-Z]", self.help(), re.MULTILINE)
