@@ -20,7 +20,7 @@ from typing import IO, Any
 ROOT = Path(__file__).resolve().parents[1]
 EVSCOPE = ROOT / "build" / "evscope"
 STEPS = 20
-DUMP_STEPS = 2, 4, 12, 14  # the allocator keeps the copy that the second takes, for later ones
+DUMP_STEPS = 2, 4, 12, 14
 ALLOWED_GROWTH_MB = 4  # from the second quarter of the run to the last
 ENDLESS_REQUESTS = 10**12
 

@@ -65,7 +65,6 @@ static void *write_dump(void *argument)
         evs_board_post(recorder->board, true, "%s: %s", evs_buffer_string(&path), error.message);
     evs_output_close(output);
     evs_buffer_free(&path);
-    evs_buffer_free(&recorder->writer.copy.stretches);
     recorder->writer.done = true;
     return NULL;
 }
@@ -91,14 +90,12 @@ static void dump(struct evs_recorder *recorder)
         evs_board_post(recorder->board, true, "there is nothing to dump, as no event has come yet");
         return;
     }
-    recorder->writer.copy = evs_tape_copy(&recorder->tape);
+    evs_tape_copy(&recorder->tape, &recorder->writer.copy);
     recorder->writer.done = false;
     recorder->writer.started =
         evs_start_thread(&recorder->writer.thread, write_dump, recorder, &error) == EVS_OK;
-    if (!recorder->writer.started) {
-        evs_buffer_free(&recorder->writer.copy.stretches);
+    if (!recorder->writer.started)
         evs_board_post(recorder->board, true, "cannot dump: %s", error.message);
-    }
 }
 
 /* A pause that is waiting to be dumped must not slip off the tape meanwhile. */
@@ -171,5 +168,6 @@ void evs_recorder_finish(struct evs_recorder *recorder)
     await_writer(recorder);
     dump(recorder);
     await_writer(recorder);
+    evs_buffer_free(&recorder->writer.copy.stretches);
     evs_tape_free(&recorder->tape);
 }

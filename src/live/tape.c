@@ -255,32 +255,33 @@ static void copy_past(struct evs_tape_copy *copy, uint16_t cap, struct evs_bytes
                      evs_max(copy->from_ns, 2) - 1);
 }
 
-struct evs_tape_copy evs_tape_copy(struct evs_tape *tape)
+void evs_tape_copy(struct evs_tape *tape, struct evs_tape_copy *copy)
 {
-    struct evs_tape_copy copy = {.header = tape->header,
-                                 .from_ns = tape->from_ns,
-                                 .is_ragged = tape->has_several_caps && !tape->has_ended};
+    copy->header = tape->header;
+    copy->from_ns = tape->from_ns;
+    copy->is_ragged = tape->has_several_caps && !tape->has_ended;
+    copy->stretches.size = 0;
+    copy->stretches.failed = false;
 
     evs_tape_trim(tape, tape->from_ns); /* of what came late */
     /* Nearly always enough, so that growing does not copy it again. */
-    evs_buffer_room(&copy.stretches, (tape->bytes + tape->definitions.size) / 8 * 9 + CHUNK_BYTES);
-    copy_stretch(&copy.stretches, EVS_NO_CAP, 0, evs_buffer_bytes(&tape->definitions));
+    evs_buffer_room(&copy->stretches, (tape->bytes + tape->definitions.size) / 8 * 9 + CHUNK_BYTES);
+    copy_stretch(&copy->stretches, EVS_NO_CAP, 0, evs_buffer_bytes(&tape->definitions));
     for (size_t i = 0; i < tape->labels.capacity; i++) {
         const struct label *label = tape->labels.slots[i].value;
         if (label)
-            copy_past(&copy, label->cap, (struct evs_bytes){label->event, label->size});
+            copy_past(copy, label->cap, (struct evs_bytes){label->event, label->size});
     }
     for (size_t i = 0; i < tape->lane_count; i++) {
         const struct evs_tape_lane *lane = &tape->lanes[i];
-        copy_past(&copy, cap_of_lane(i), evs_buffer_bytes(&lane->allocated));
+        copy_past(copy, cap_of_lane(i), evs_buffer_bytes(&lane->allocated));
         if (!lane->has_spark_events) /* or those since would seem to be missing */
-            copy_past(&copy, cap_of_lane(i), evs_buffer_bytes(&lane->sparks));
+            copy_past(copy, cap_of_lane(i), evs_buffer_bytes(&lane->sparks));
         for (const struct evs_tape_chunk *chunk = lane->oldest; chunk; chunk = chunk->next)
-            copy_stretch(&copy.stretches, cap_of_lane(i), lane->open_run_ns, events_of(chunk));
-        copy.stretches.failed |= lane->allocated.failed || lane->sparks.failed;
+            copy_stretch(&copy->stretches, cap_of_lane(i), lane->open_run_ns, events_of(chunk));
+        copy->stretches.failed |= lane->allocated.failed || lane->sparks.failed;
     }
-    copy.stretches.failed |= tape->failed;
-    return copy;
+    copy->stretches.failed |= tape->failed;
 }
 
 /*

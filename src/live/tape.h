@@ -55,8 +55,8 @@ struct evs_tape_copy {
     struct evs_buffer stretches; /* each is a head and some events */
 };
 
-/* The caller checks `stretches.failed`. */
-struct evs_tape_copy evs_tape_copy(struct evs_tape *tape);
+/* Reuses the memory of `copy`, which is zero at first. A failure shows when it is written. */
+void evs_tape_copy(struct evs_tape *tape, struct evs_tape_copy *copy);
 /* Writes a log like one from `evscope cut --from`, and leaves the output uncommitted. */
 enum evs_status evs_tape_write(const struct evs_tape_copy *copy, struct evs_output *output,
                                struct evs_error *error);
