@@ -28,14 +28,14 @@ enum evs_finding_kind {
 
 /* Its texts are constant, or borrowed from the summary. In them, {key} is that of the evidence. */
 struct evs_finding {
-    enum evs_finding_kind kind;
     const char *id, *title;
     const char *account, *detail; /* sentences; the second may be NULL */
     const char *advice;
     const char *rts_flags; /* to try, or NULL */
     const char *command;   /* of evscope, that shows more */
     struct evs_window range;
-    double cost;          /* the share of the run's time, or of its memory, that is at stake */
+    double cost; /* the share of the run's time, or of its memory, that is at stake */
+    enum evs_finding_kind kind;
     unsigned explains;    /* a bit for each kind that this can bring about */
     const char *cause_id; /* of the finding that explains this one, or NULL */
     struct evs_figure evidence[EVS_MOST_EVIDENCE];

@@ -121,7 +121,7 @@ static void on_cap_interval(void *context, const struct evs_cap_interval *interv
 
     if (interval->state == EVS_CAP_SYNCING)
         gc->sync_until_ns = interval->until_ns;
-    if (!interval->thread || interval->gc_ns == 0)
+    if (!interval->thread)
         return;
 
     straggler->from_ns = interval->from_ns;
@@ -190,7 +190,7 @@ void evs_gc_observe(struct evs_gc *gc, struct evs_model *model, size_t top)
         .context = gc,
         .collection = on_collection,
         .allocation = on_allocation,
-        .cap_interval = on_cap_interval,
+        .paused_interval = on_cap_interval,
         .nonmoving_phase = on_phase,
         .nonmoving_census = on_census,
         .period = on_period,

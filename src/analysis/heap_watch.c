@@ -1,7 +1,7 @@
 #include "analysis/heap_watch.h"
 
 #define MIB (1ULL << 20U)
-#define HEAVY_BYTES (16 * MIB) /* less than this cannot take EVS_LONG_WAIT_NS to trace */
+#define HEAVY_BYTES (40 * MIB) /* less takes EVS_LONG_WAIT_NS only on a busy machine */
 #define LEAST_HOLLOW_BYTES (32 * MIB)
 #define RESERVE_FACTOR 4 /* the runtime keeps 2 + F times the live data on purpose; F is 2 */
 
@@ -103,6 +103,17 @@ static void on_collection(void *context, const struct evs_collection *collection
     }
 }
 
+/* Its parent may have been among those that it kept waiting. */
+static void on_labelled(void *context, const struct evs_thread *thread)
+{
+    struct evs_gc_straggler *straggler =
+        &((struct evs_heap_watch *)context)->longest_sync.straggler;
+
+    if (thread->id == straggler->thread && straggler->label_size == 0)
+        straggler->label_size =
+            evs_label_abridge(thread->label, straggler->label, sizeof straggler->label);
+}
+
 static void on_period(void *context, const struct evs_period *period)
 {
     struct evs_heap_watch *watch = context;
@@ -117,7 +128,8 @@ void evs_heap_watch_observe(struct evs_heap_watch *watch, struct evs_model *mode
                             const struct evs_gc *gc)
 {
     *watch = (struct evs_heap_watch){.gc = gc};
-    evs_model_observe(
-        model,
-        &(struct evs_observer){.context = watch, .collection = on_collection, .period = on_period});
+    evs_model_observe(model, &(struct evs_observer){.context = watch,
+                                                    .collection = on_collection,
+                                                    .thread_labelled = on_labelled,
+                                                    .period = on_period});
 }

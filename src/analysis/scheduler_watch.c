@@ -1,7 +1,9 @@
 #include "analysis/scheduler_watch.h"
 
+#define RARE __attribute__((noinline)) /* keeps the callbacks small */
 #define BLOCKED_STEP 16     /* the trend gets a point when the count has moved this far */
 #define LEAST_CHAIN 12      /* hand-overs in a row; a pipeline's chain ends at its last stage */
+#define LEAST_HERD 3        /* a stage of a pipeline has two neighbours to wake */
 #define REAL_WORK_NS 200000 /* less is housekeeping */
 
 struct thread_data {
@@ -11,8 +13,8 @@ struct thread_data {
     uint64_t running_ns;               /* as of its last stop */
     uint32_t waker, chain;
     uint32_t first_woken; /* by its latest commit */
-    uint8_t activity;
-    bool in_herd;
+    uint8_t herd_size, activity;
+    bool in_ring, in_herd; /* it has been seen to queue for a lock */
 };
 
 static struct thread_data *data_of(const struct evs_scheduler_watch *watch,
@@ -23,18 +25,21 @@ static struct thread_data *data_of(const struct evs_scheduler_watch *watch,
 
 static void name(struct evs_suspect *suspect, const struct evs_thread *thread)
 {
-    struct evs_bytes label = evs_label_text(thread->label);
-
     suspect->id = thread->id;
-    suspect->label_size = evs_min(label.size, sizeof suspect->label);
-    memcpy(suspect->label, label.data, suspect->label_size);
+    suspect->label_size = evs_label_abridge(thread->label, suspect->label, sizeof suspect->label);
 }
 
-static void charge_idle(struct evs_scheduler_watch *watch, uint64_t idle, uint64_t step_ns)
+static uint64_t enabled_caps(const struct evs_scheduler_watch *watch)
 {
+    return watch->model->caps.count - watch->disabled_caps;
+}
+
+static RARE void charge_idle(struct evs_scheduler_watch *watch, uint64_t step_ns)
+{
+    uint64_t idle = enabled_caps(watch) - watch->counts[EVS_ACTIVITY_RUNNING];
     uint64_t preempted = evs_min(idle, watch->counts[EVS_ACTIVITY_PREEMPTED]);
     uint64_t black_holed = evs_min(idle, watch->counts[EVS_ACTIVITY_BLACK_HOLED]);
-    uint64_t from_ns = watch->clock_time_ns, until_ns = watch->model->now_ns;
+    uint64_t until_ns = watch->model->now_ns, from_ns = until_ns - step_ns;
 
     if (preempted > 0)
         evs_episodes_add(&watch->idle_preempted, from_ns, until_ns, preempted * step_ns);
@@ -42,26 +47,39 @@ static void charge_idle(struct evs_scheduler_watch *watch, uint64_t idle, uint64
         evs_episodes_add(&watch->idle_black_holed, from_ns, until_ns, black_holed * step_ns);
 }
 
-/* Brings the sums up to the model's time. */
+/* Brings the sums up to the model's time. It runs for most events of a log, so it does little. */
 static EVS_ALWAYS_INLINE void advance(struct evs_scheduler_watch *watch)
 {
     const struct evs_model *model = watch->model;
-    uint64_t clock_ns = model->now_ns - evs_model_gc_ns(model);
-    uint64_t step_ns = watch->ticking ? clock_ns - watch->clock_ns : 0;
-    uint64_t caps = model->caps.count - watch->disabled_caps;
-    uint64_t running = watch->counts[EVS_ACTIVITY_RUNNING];
+    const uint64_t *counts = watch->counts;
+    uint64_t step_ns =
+        model->now_ns - evs_model_gc_ns(model) - watch->origin_ns - watch->mutator_ns;
 
     watch->mutator_ns += step_ns;
-    watch->offered_ns += caps * step_ns;
-    if (running > 0) {
-        watch->running_ns += running * step_ns;
-        watch->busy_ns += step_ns;
-        if (running < caps)
-            charge_idle(watch, caps - running, step_ns);
+    if (counts[EVS_ACTIVITY_RUNNING] == 0)
+        return;
+    watch->running_ns += counts[EVS_ACTIVITY_RUNNING] * step_ns;
+    watch->busy_ns += step_ns;
+    if ((counts[EVS_ACTIVITY_PREEMPTED] | counts[EVS_ACTIVITY_BLACK_HOLED]) != 0 &&
+        counts[EVS_ACTIVITY_RUNNING] < enabled_caps(watch))
+        charge_idle(watch, step_ns);
+}
+
+/* For the rare events. A period's clock starts with its first thread. */
+static void settle(struct evs_scheduler_watch *watch)
+{
+    const struct evs_model *model = watch->model;
+
+    if (!watch->ticking) {
+        watch->origin_ns = model->now_ns - evs_model_gc_ns(model) - watch->mutator_ns;
+        watch->disabled_caps = 0;
+        for (size_t i = 0; i < model->caps.count; i++)
+            watch->disabled_caps += model->caps.items[i]->disabled;
+        watch->ticking = true;
     }
-    watch->clock_ns = clock_ns;
-    watch->clock_time_ns = model->now_ns;
-    watch->ticking = true;
+    advance(watch);
+    watch->offered_ns += enabled_caps(watch) * (watch->mutator_ns - watch->settled_ns);
+    watch->settled_ns = watch->mutator_ns;
 }
 
 static enum evs_activity activity_of(enum evs_thread_state state, uint32_t cause)
@@ -75,13 +93,10 @@ static enum evs_activity activity_of(enum evs_thread_state state, uint32_t cause
     return EVS_ACTIVITY_OTHER;
 }
 
-static void sample_blocked(struct evs_scheduler_watch *watch, const struct evs_thread *thread)
+static RARE void sample_blocked(struct evs_scheduler_watch *watch, const struct evs_thread *thread)
 {
     uint64_t blocked = watch->counts[EVS_ACTIVITY_BLOCKED];
 
-    if (blocked < watch->sampled_blocked + BLOCKED_STEP &&
-        blocked + BLOCKED_STEP > watch->sampled_blocked)
-        return;
     watch->sampled_blocked = blocked;
     evs_trend_add(&watch->blocked,
                   (struct evs_progress){watch->model->now_ns, watch->mutator_ns, 0}, blocked);
@@ -91,7 +106,7 @@ static void sample_blocked(struct evs_scheduler_watch *watch, const struct evs_t
     }
 }
 
-static void note_black_hole(struct evs_scheduler_watch *watch, uint32_t owner_id)
+static RARE void note_black_hole(struct evs_scheduler_watch *watch, uint32_t owner_id)
 {
     const struct evs_thread *owner = evs_model_thread(watch->model, owner_id);
 
@@ -106,20 +121,26 @@ static void on_interval(void *context, const struct evs_thread_interval *interva
 {
     struct evs_scheduler_watch *watch = context;
     struct thread_data *data = data_of(watch, interval->thread);
-    enum evs_activity next = activity_of(interval->next, interval->next_cause);
+    enum evs_activity last = data->activity,
+                      next = activity_of(interval->next, interval->next_cause);
 
-    if (next == data->activity)
-        return;
+    if (next == last)
+        return; /* as after a wake-up, which has done this already */
     advance(watch);
-    if (data->activity == EVS_ACTIVITY_RUNNING)
-        data->running_ns += interval->until_ns - interval->from_ns - interval->gc_ns;
-    watch->counts[data->activity]--;
+    watch->counts[last]--;
     watch->counts[next]++;
     data->activity = next;
+    if (last == EVS_ACTIVITY_RUNNING) {
+        uint64_t length_ns = interval->until_ns - interval->from_ns - interval->gc_ns;
+        data->running_ns += length_ns;
+        watch->cap_running_ns[interval->thread->cap % EVS_WATCHED_CAPS] += length_ns;
+    }
     if (next == EVS_ACTIVITY_BLOCKED) {
         data->blocked_ns = watch->mutator_ns;
         data->chain = data->first_woken = 0;
-        sample_blocked(watch, interval->thread);
+        if (watch->counts[next] - watch->sampled_blocked + BLOCKED_STEP >
+            2 * (uint64_t)BLOCKED_STEP)
+            sample_blocked(watch, interval->thread);
     } else if (next == EVS_ACTIVITY_BLACK_HOLED) {
         note_black_hole(watch, interval->black_hole_owner);
     }
@@ -155,7 +176,8 @@ static void hand_over_mvar(struct evs_scheduler_watch *watch, const struct evs_w
     woken->chain = goes_on ? evs_min(waker->chain + 1, LEAST_CHAIN) : 1;
     woken->waker = wakeup->waker->id;
     woken->last_turn_ns = turn_ns;
-    if (goes_on && waker->chain == LEAST_CHAIN)
+    waker->in_ring |= goes_on && waker->chain == LEAST_CHAIN;
+    if (goes_on && waker->chain > 0 && waker->in_ring && woken->in_ring)
         add_turn(watch, &watch->mvar, wakeup, turn_ns);
     waker->chain = 0;
 }
@@ -169,8 +191,12 @@ static void hand_over_stm(struct evs_scheduler_watch *watch, const struct evs_wa
     if (!first || first->state == EVS_STATE_BLOCKED || first == wakeup->thread ||
         woken->blocked_ns > data_of(watch, first)->turn_ns) {
         waker->first_woken = wakeup->thread->id;
+        waker->herd_size = 1;
         return;
     }
+    waker->herd_size += waker->herd_size < LEAST_HERD;
+    if (waker->herd_size < LEAST_HERD)
+        return;
     uint64_t running_ns = waker->running_ns + (wakeup->time_ns - wakeup->waker->since_ns);
     woken->in_herd = data_of(watch, first)->in_herd = true;
     if (waker->in_herd && running_ns > waker->turn_running_ns)
@@ -188,6 +214,8 @@ static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
         hand_over_mvar(watch, wakeup, data_of(watch, wakeup->waker), woken);
     else if (wakeup->waker && wakeup->thread->cause == EVS_STOP_STM)
         hand_over_stm(watch, wakeup, data_of(watch, wakeup->waker), woken);
+    watch->counts[woken->activity]--;
+    watch->counts[woken->activity = EVS_ACTIVITY_OTHER]++;
     woken->turn_ns = watch->mutator_ns;
     woken->turn_running_ns = woken->running_ns;
 }
@@ -197,9 +225,7 @@ static void on_began(void *context, const struct evs_thread *thread)
     struct evs_scheduler_watch *watch = context;
     struct thread_data *data = data_of(watch, thread);
 
-    for (size_t i = 0; !watch->ticking && i < watch->model->caps.count; i++)
-        watch->disabled_caps += watch->model->caps.items[i]->disabled;
-    advance(watch);
+    settle(watch);
     data->began_ns = watch->mutator_ns;
     data->activity = activity_of(thread->state, thread->cause);
     watch->counts[data->activity]++;
@@ -243,7 +269,9 @@ static void on_cap_change(void *context, const struct evs_event *event)
 {
     struct evs_scheduler_watch *watch = context;
 
-    advance(watch);
+    if (!watch->ticking)
+        return;
+    settle(watch);
     if (event->type == EVS_CAP_DISABLE)
         watch->disabled_caps += watch->disabled_caps < watch->model->caps.count;
     else
@@ -255,8 +283,8 @@ static void on_period(void *context, const struct evs_period *period)
     struct evs_scheduler_watch *watch = context;
 
     (void)period;
-    advance(watch);
-    watch->ticking = false;
+    settle(watch);
+    watch->ticking = watch->model->threads.count > 0; /* logging restarts, and they live on */
     watch->disabled_caps = 0;
 }
 

@@ -9,6 +9,8 @@
 #include "analysis/gc.h"
 #include "analysis/trend.h"
 
+#define EVS_WATCHED_CAPS 256 /* any more share their totals */
+
 /* A thread to name in a finding. */
 struct evs_suspect {
     uint32_t id;
@@ -35,7 +37,8 @@ struct evs_scheduler_watch {
     uint64_t created, most_alive;
     uint64_t mutator_ns;
     uint64_t offered_ns, running_ns; /* summed over capabilities */
-    uint64_t busy_ns;                /* at least one thread ran */
+    uint64_t cap_running_ns[EVS_WATCHED_CAPS];
+    uint64_t busy_ns; /* at least one thread ran */
     /* Capability time left idle while a thread was in that state. */
     struct evs_episodes idle_preempted, idle_black_holed;
     uint64_t most_black_holed;
@@ -50,7 +53,7 @@ struct evs_scheduler_watch {
     const struct evs_model *model;
     size_t data_offset;
     uint64_t counts[EVS_ACTIVITY_COUNT], sampled_blocked, most_blocked, disabled_caps;
-    uint64_t clock_ns, clock_time_ns;
+    uint64_t origin_ns, settled_ns; /* of the mutator's clock */
     bool ticking;
     struct {
         uint64_t began_ns, finished_ns, running_ns, time_ns;

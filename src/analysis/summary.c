@@ -110,8 +110,16 @@ void evs_summary_free(struct evs_summary *summary)
 bool evs_summary_sees_all_caps(const struct evs_summary *summary)
 {
     const struct evs_model *model = summary->model;
+    uint64_t late_ns =
+        summary->range.until_ns - (summary->range.until_ns - summary->range.from_ns) / 10;
 
-    return model->seen.scheduler && (!model->lacks_blocks || summary->gc.syncs.count == 0);
+    if (!model->seen.scheduler || !model->lacks_blocks || summary->gc.syncs.count == 0)
+        return model->seen.scheduler;
+    /* A killed program loses the last block of each capability, which may be all that it had. */
+    for (size_t i = 0; i < model->caps.count; i++)
+        if (model->caps.items[i]->last_ns < late_ns)
+            return false;
+    return model->caps.count > 1 && model->gap_count == 0;
 }
 
 uint64_t evs_summary_stalled_ns(const struct evs_summary *summary)

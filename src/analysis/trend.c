@@ -3,7 +3,6 @@
 #include <math.h>
 
 #define LEAST_POINTS 4
-#define LEAST_QUARTER_SHARE 0.15 /* of the gain; a straight line has a third in each */
 
 static bool is_apart(const struct evs_trend *trend, size_t earlier, size_t later)
 {
@@ -53,7 +52,7 @@ static double floor_from(const struct evs_trend_point *first, const struct evs_t
     return fmin(lowest, (double)before->value * (1 - share) + (double)after->value * share);
 }
 
-bool evs_trend_growth(const struct evs_trend *trend, struct evs_growth *growth)
+bool evs_trend_growth(const struct evs_trend *trend, double least_share, struct evs_growth *growth)
 {
     const struct evs_trend_point *first = trend->points, *peak = first;
 
@@ -69,7 +68,7 @@ bool evs_trend_growth(const struct evs_trend *trend, struct evs_growth *growth)
         floors[i] = floor_from(first, peak, first->at.mutator_ns + (i + 1) * quarter_ns);
     double gain = floors[3] - floors[0];
     for (size_t i = 0; i < 3; i++)
-        if (floors[i + 1] - floors[i] <= LEAST_QUARTER_SHARE * gain)
+        if (floors[i + 1] - floors[i] <= least_share * gain)
             return false;
     *growth = (struct evs_growth){first, peak, gain < 0x1p64 ? (uint64_t)gain : UINT64_MAX};
     return true;

@@ -32,8 +32,11 @@ struct evs_growth {
     uint64_t gain; /* after the first quarter of the way, which may be a start-up */
 };
 
-/* False unless the floor under the points rose in each of the last three quarters of the way. */
-bool evs_trend_growth(const struct evs_trend *trend, struct evs_growth *growth);
+/*
+ * False unless the floor under the points rose by `least_share` of the gain in each of the last
+ * three quarters of the way. A straight line has a third in each.
+ */
+bool evs_trend_growth(const struct evs_trend *trend, double least_share, struct evs_growth *growth);
 
 /* The share of the run that is done at `at`: by mutator time or by allocation, whichever is less.
  */

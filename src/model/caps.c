@@ -42,14 +42,24 @@ void evs_cap_appear(struct evs_model *model, struct evs_cap *cap)
     cap->state = cap->thread ? EVS_CAP_RUNNING : resting_state(model, cap);
 }
 
+static void tell_interval(struct evs_model *model, const struct evs_cap *cap, struct evs_moment end,
+                          uint16_t stop_status)
+{
+    struct evs_cap_interval interval = {
+        cap->thread, cap->since_ns, end.time_ns, end.gc_ns - cap->since_gc_ns,
+        cap->state,  cap->id,       stop_status};
+
+    EVS_TELL(model, cap_interval, &interval);
+    if (interval.gc_ns > 0)
+        EVS_TELL(model, paused_interval, &interval);
+}
+
 void evs_cap_turn(struct evs_model *model, struct evs_cap *cap, struct evs_moment end,
                   struct evs_thread *thread, uint16_t stop_status)
 {
-    if (cap->present && (end.time_ns > cap->since_ns || stop_status != 0))
-        EVS_TELL(model, cap_interval,
-                 &(struct evs_cap_interval){cap->thread, cap->since_ns, end.time_ns,
-                                            end.gc_ns - cap->since_gc_ns, cap->state, cap->id,
-                                            stop_status});
+    if ((model->listeners.cap_interval.count > 0 || end.gc_ns != cap->since_gc_ns) &&
+        cap->present && (end.time_ns > cap->since_ns || stop_status != 0))
+        tell_interval(model, cap, end, stop_status);
     cap->since_ns = end.time_ns;
     cap->since_gc_ns = end.gc_ns;
     cap->thread = thread;

@@ -30,9 +30,10 @@ void evs_model_init(struct evs_model *model)
 
 static void start_machines(struct evs_model *model, const struct evs_observer *wants)
 {
-    if (wants->needs_scheduler || wants->cap_interval || wants->thread_began ||
-        wants->thread_labelled || wants->thread_interval || wants->thread_ended || wants->wakeup ||
-        wants->migration || wants->spark || wants->span || wants->anomaly) {
+    if (wants->needs_scheduler || wants->cap_interval || wants->paused_interval ||
+        wants->thread_began || wants->thread_labelled || wants->thread_interval ||
+        wants->thread_ended || wants->wakeup || wants->migration || wants->spark || wants->span ||
+        wants->anomaly) {
         ASSIGN(model, RUN, EVS_RUN_THREAD);
         ASSIGN(model, STOP, EVS_STOP_THREAD);
         ASSIGN(model, THREADS, EVS_CREATE_THREAD, EVS_MIGRATE_THREAD, EVS_THREAD_WAKEUP,

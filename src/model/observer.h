@@ -178,7 +178,8 @@ struct evs_period {
     X(event, evs_event)       /* those of `types`, each after the model has taken it */            \
     X(early_event, evs_event) /* those of `types` before the window, which may define names */     \
     X(cap_interval, evs_cap_interval)                                                              \
-    X(thread_began, evs_thread) /* also when the window opens on it */                             \
+    X(paused_interval, evs_cap_interval) /* just those that have `gc_ns` */                        \
+    X(thread_began, evs_thread)          /* also when the window opens on it */                    \
     X(thread_labelled, evs_thread)                                                                 \
     X(thread_interval, evs_thread_interval)                                                        \
     X(thread_ended, evs_thread) /* finished; or in another state, when the log or window ends */   \

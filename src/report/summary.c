@@ -296,7 +296,7 @@ static void add_notes(const struct evs_summary *summary, struct evs_result *resu
         evs_add_note(result,
                      "Events are lost, so figures are lower bounds (>=) or estimates (~)%s.",
                      model->seen.scheduler && !evs_summary_sees_all_caps(summary)
-                         ? ", and threads and sparks are not judged"
+                         ? ", and the use of capabilities is not judged"
                          : "");
     if (!summary->is_one_run)
         evs_add_note(result, "The input holds several logs. Figures are over all of them, and "

@@ -1,10 +1,10 @@
 #include "analysis/findings/rules.h"
 
+#define MOST_STM_OVERLAP 1.5 /* a barrier also wakes herds, which then run together */
 #define LEAST_TURNS 20
 #define LEAST_HELD_SHARE 0.5
 #define LEAST_IDLE_SHARE 0.2
 #define LEAST_LOST_SHARE 0.3
-#define MOST_STM_OVERLAP 1.25 /* threads at a barrier also wake in herds, but then run together */
 
 static bool is_bottleneck(const struct evs_scheduler_watch *watch, const struct evs_turns *lock)
 {
@@ -69,7 +69,8 @@ bool evs_rule_contention(const struct evs_summary *summary, struct evs_finding *
     if (is_bottleneck(watch, &watch->mvar))
         blame_lock(watch, &watch->mvar, finding);
     else if (is_bottleneck(watch, &watch->stm) &&
-             evs_share(watch->running_ns, watch->busy_ns) < MOST_STM_OVERLAP)
+             evs_share(watch->running_ns, watch->busy_ns) <
+                 fmax(MOST_STM_OVERLAP, (double)summary->model->caps.count / 4))
         blame_lock(watch, &watch->stm, finding);
     else if (!blame_black_hole(summary, finding))
         return false;

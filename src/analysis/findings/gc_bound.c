@@ -1,6 +1,24 @@
 #include "analysis/findings/rules.h"
 
 #define LEAST_SHARE 0.4
+#define GLARING_SHARE 0.7
+#define LEAST_LATE_SHARE 0.15
+
+/* Data that is loaded once has to be copied, and then costs nothing more. */
+static bool ends_with_loading(const struct evs_summary *summary)
+{
+    const struct evs_trend *trend = &summary->heap.blocks;
+    struct evs_progress end = evs_heap_watch_progress(&summary->heap, summary->range.until_ns);
+    size_t i = 0;
+
+    while (i < trend->count && trend->points[i].at.mutator_ns < end.mutator_ns / 2)
+        i++;
+    if (!summary->is_one_run || i == trend->count)
+        return summary->is_one_run;
+    struct evs_progress half = trend->points[i > 0 ? i - 1 : 0].at;
+    return 1 - evs_share(end.mutator_ns - half.mutator_ns, end.time_ns - half.time_ns) <
+           LEAST_LATE_SHARE;
+}
 
 static void advise(const struct evs_summary *summary, struct evs_finding *finding, bool in_minors)
 {
@@ -32,8 +50,10 @@ bool evs_rule_gc_bound(const struct evs_summary *summary, struct evs_finding *fi
     uint64_t work_ns = gc_ns - evs_summary_stalled_ns(summary);
     uint64_t collections = heap->minor.pauses.count + major->pauses.count;
     uint64_t copied_bytes = heap->minor.copied_bytes + major->copied_bytes;
+    double share = evs_share(work_ns, work_ns + mutator_ns);
 
-    if (work_ns < EVS_LEAST_COST_NS || evs_share(work_ns, work_ns + mutator_ns) < LEAST_SHARE)
+    if (work_ns < EVS_LEAST_COST_NS || share < LEAST_SHARE ||
+        (share < GLARING_SHARE && ends_with_loading(summary)))
         return false;
 
     finding->title = "Much of the time goes to garbage collection";

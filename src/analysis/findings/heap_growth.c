@@ -2,6 +2,7 @@
 
 #define LEAST_GAIN_BYTES (6 * EVS_MIB)
 #define LEAST_CONFIRMED_SHARE 0.35 /* live data doubles between major collections */
+#define LEAST_QUARTER_SHARE 0.15   /* a cache that is filling up falls below it */
 #define LEAST_SHARE 0.7
 
 /* How far the old generation went on filling, at half its earlier pace or more, after the peak. */
@@ -65,7 +66,8 @@ bool evs_rule_heap_growth(const struct evs_summary *summary, struct evs_finding 
     struct evs_progress end = evs_heap_watch_progress(&summary->heap, summary->range.until_ns);
     struct evs_growth growth;
 
-    if (!summary->is_one_run || !evs_trend_growth(&summary->heap.live, &growth))
+    if (!summary->is_one_run ||
+        !evs_trend_growth(&summary->heap.live, LEAST_QUARTER_SHARE, &growth))
         return false;
     const struct evs_trend_point *from = growth.from, *peak = growth.peak;
     struct evs_progress until = follow_blocks(&summary->heap, &growth);

@@ -33,6 +33,15 @@ static inline double evs_share(uint64_t part, uint64_t whole)
     return whole > 0 ? (double)part / (double)whole : 0;
 }
 
+/*
+ * Whether threads really ran side by side. Time with none running is left out, since that is mostly
+ * the operating system being slow to wake them.
+ */
+static inline bool evs_runs_in_parallel(const struct evs_scheduler_watch *watch)
+{
+    return evs_share(watch->running_ns, watch->busy_ns) >= 1.25;
+}
+
 /* Whether the command line has a runtime flag that begins so. GHCRTS leaves no trace in a log. */
 bool evs_has_rts_flag(const struct evs_summary *summary, const char *prefix);
 

@@ -3,7 +3,6 @@
 #define LEAST_SPARKS 100
 #define MOST_CONVERTED_SHARE 0.25
 #define LEAST_OVERFLOWED_SHARE 0.25
-#define WELL_USED_SHARE 0.7
 #define TOO_FINE_NS 2000 /* of running time for each spark made */
 
 static const char *advice_for(const uint64_t *counts, bool one_cap, bool too_fine)
@@ -32,11 +31,12 @@ bool evs_rule_spark_waste(const struct evs_summary *summary, struct evs_finding 
     bool one_cap = summary->model->caps.count == 1;
 
     /* A capability whose events are lost may have converted them. */
-    if (total < LEAST_SPARKS || summary->model->lacks_blocks)
+    if (total < LEAST_SPARKS ||
+        (summary->model->lacks_blocks && !evs_summary_sees_all_caps(summary)))
         return false;
     bool overflows = evs_share(counts[EVS_SPARKS_OVERFLOWED], total) >= LEAST_OVERFLOWED_SHARE;
     bool too_fine = watch->running_ns > 0 && watch->running_ns / total < TOO_FINE_NS;
-    bool helps = !one_cap && (watch->offered_ns == 0 ? converted > 0 : used >= WELL_USED_SHARE);
+    bool helps = !one_cap && (watch->offered_ns == 0 ? converted > 0 : evs_runs_in_parallel(watch));
     if (!overflows && (converted >= MOST_CONVERTED_SHARE || (helps && !too_fine && converted > 0)))
         return false;
 

@@ -1,6 +1,7 @@
 #include "analysis/findings/rules.h"
 
 #define LEAST_GAIN 500
+#define LEAST_QUARTER_SHARE 0.08
 #define LEAST_SHARE 0.8
 
 bool evs_rule_thread_leak(const struct evs_summary *summary, struct evs_finding *finding)
@@ -8,7 +9,7 @@ bool evs_rule_thread_leak(const struct evs_summary *summary, struct evs_finding 
     const struct evs_scheduler_watch *watch = &summary->scheduler;
     struct evs_growth growth;
 
-    if (!summary->is_one_run || !evs_trend_growth(&watch->blocked, &growth))
+    if (!summary->is_one_run || !evs_trend_growth(&watch->blocked, LEAST_QUARTER_SHARE, &growth))
         return false;
     const struct evs_trend_point *from = growth.from, *peak = growth.peak;
     if (growth.gain < LEAST_GAIN || growth.gain < peak->value / 5 ||
