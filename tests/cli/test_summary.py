@@ -77,7 +77,7 @@ class Findings(Summarising):
         sync, imbalance, leak, pinned, sparks = (finding["evidence"] for finding in firsts)
         self.assertEqual((sync["label"], sync["max_sync_ns"] // MS), ("hasher", 390))
         self.assertEqual(imbalance["label"], "shard-0")
-        self.assertRegex(leak["band"], "Bin|Response")
+        self.assertIn("CacheGrowth.hs:12:", leak["band_location"])
         self.assertLess(pinned["copied_share"], 0.1)
         self.assertEqual((sparks["sparks"], sparks["overflowed"]), (1500000, 947124))
 

@@ -30,10 +30,29 @@ static struct evs_progress follow_blocks(const struct evs_heap_watch *heap,
     return pace >= earlier / 2 ? top->at : peak->at;
 }
 
+/* Under -hi, a library built without -finfo-table-map has only addresses, which tell nobody much.
+ */
+static const struct evs_band *growing_band(const struct evs_heap_profile *profile)
+{
+    const struct evs_band *top = evs_top_band(profile, EVS_BY_GROWTH), *named = NULL;
+
+    if (!top || top->location || profile->breakdown != EVS_BY_INFO_TABLE)
+        return top;
+    double least = top->growth_bytes_per_second / 4;
+    for (size_t i = 0; i < profile->bands.count; i++) {
+        const struct evs_band *band = profile->bands.items[i];
+        if (band->location && band->growth_bytes_per_second > least) {
+            named = band;
+            least = band->growth_bytes_per_second;
+        }
+    }
+    return named ? named : top;
+}
+
 static void advise(const struct evs_summary *summary, struct evs_finding *finding)
 {
     const struct evs_collection *fullest = &summary->heap.fullest;
-    const struct evs_band *band = evs_top_band(&summary->heap_profile, EVS_BY_GROWTH);
+    const struct evs_band *band = growing_band(&summary->heap_profile);
     double moved = evs_share(fullest->copied_bytes, fullest->live_bytes);
 
     finding->command = band ? "heap --sort growth" : "gc";
@@ -44,9 +63,10 @@ static void advise(const struct evs_summary *summary, struct evs_finding *findin
         evs_cite(finding, "band", EVS_UNIT_NONE, evs_string(band->name));
         evs_cite(finding, "band_location", EVS_UNIT_NONE, evs_string(band->location));
         evs_cite(finding, "band_peak_bytes", EVS_UNIT_BYTES, evs_uint(band->peak_bytes));
-        finding->detail = band->location ? "{band} ({band_location}) grew fastest, to "
-                                           "{band_peak_bytes}."
-                                         : "{band} grew fastest, to {band_peak_bytes}.";
+        finding->detail = band->location
+                              ? "Of the named bands, {band} ({band_location}) grew fastest, to "
+                                "{band_peak_bytes}."
+                              : "{band} grew fastest, to {band_peak_bytes}.";
         finding->advice = "Find what holds on to it. Thunks mean a lazy accumulator or field, "
                           "constructors a structure that nothing prunes.";
     }

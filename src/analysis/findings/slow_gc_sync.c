@@ -1,7 +1,19 @@
 #include "analysis/findings/rules.h"
 
 #define GLARING_NS 250000000U
+#define BEYOND_DOUBT_NS 1000000000U
 #define LEAST_SHARE 0.1
+
+/* A thread that the operating system puts aside also seems to run on. So do the collector's own. */
+static bool machine_is_to_blame(const struct evs_summary *summary)
+{
+    const struct evs_gc *gc = &summary->gc;
+    uint64_t unexplained_ns =
+        evs_summary_stalled_ns(summary) + (gc->syncs.total - gc->straggled_ns);
+
+    return summary->heap.longest_sync.key_ns < BEYOND_DOUBT_NS &&
+           unexplained_ns > summary->heap.long_syncs.total_ns / 3;
+}
 
 bool evs_rule_slow_gc_sync(const struct evs_summary *summary, struct evs_finding *finding)
 {
@@ -11,6 +23,8 @@ bool evs_rule_slow_gc_sync(const struct evs_summary *summary, struct evs_finding
 
     if (worst->key_ns < GLARING_NS &&
         (syncs->total_ns < 2ULL * EVS_LEAST_COST_NS || share < LEAST_SHARE))
+        return false;
+    if (machine_is_to_blame(summary))
         return false;
 
     finding->title = "One thread keeps all the others waiting to collect";
