@@ -12,9 +12,9 @@
 #define EVENTS_PER_PAGE 8192
 #define CLOSING_BYTES 256 /* kept for the last document, besides its list of pages */
 
-/* What things shrink to at best. They decide only what is worth trying. */
+/* These decide only what is worth trying. */
 #define LEAST_BYTES_PER_EVENT 8
-#define BEST_GRID_RATIO 2
+#define HOPELESS_RATIO 1.25
 
 /* Several times what one takes: putting more into words would take longer than the timeline. */
 #define BUDGET_BYTES_PER_MESSAGE 40
@@ -120,7 +120,7 @@ static enum evs_status pack_level(struct packer *packer, unsigned level, uint64_
             continue;
         /* Gives up as soon as the tiles so far show that the rest will not fit by far. */
         double ratio = done_bytes ? (double)(packer->out->size - before) / (double)done_bytes : 0;
-        if ((double)left_bytes * ratio > (double)room_left(packer) * BEST_GRID_RATIO)
+        if ((double)left_bytes * ratio > (double)room_left(packer) * HOPELESS_RATIO)
             status = EVS_END;
         else
             status = pack_tile(packer, i);

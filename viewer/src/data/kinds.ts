@@ -5,6 +5,7 @@ import type { LaneType } from "./manifest";
 export interface Layer {
   kind: number;
   name: string;
+  short?: string;
   colour: string;
   /** Drawn as a thin band: the thread is there, but does nothing. */
   quiet?: boolean;
@@ -57,10 +58,10 @@ export const STYLES: Record<LaneType, Style> = {
   pauses: {
     mode: "level",
     layers: [
-      layer(2, "Wait for a GC", "gc-wait"),
-      layer(3, "Non-moving sync", "foreign"),
-      layer(1, "Major collection", "gc"),
-      layer(0, "Minor collection", "amber"),
+      { ...layer(2, "Wait for a GC", "gc-wait"), short: "Wait" },
+      { ...layer(3, "Non-moving sync", "foreign"), short: "Sync" },
+      { ...layer(1, "Major collection", "gc"), short: "Major" },
+      { ...layer(0, "Minor collection", "amber"), short: "Minor" },
     ],
     format: duration,
   },
@@ -78,14 +79,18 @@ export const STYLES: Record<LaneType, Style> = {
   allocation: { mode: "rate", layers: [layer(0, "Allocated", "foreign")], format: bytes },
   sparks_made: {
     mode: "rate",
-    layers: [layer(0, "Created", "run"), layer(1, "Dud", "gc-wait"), layer(2, "Overflowed", "gc")],
+    layers: [
+      layer(0, "Created", "run"),
+      layer(1, "Dud", "gc-wait"),
+      { ...layer(2, "Overflowed", "gc"), short: "Overflow" },
+    ],
     format: brief,
   },
   sparks_used: {
     mode: "rate",
     layers: [
-      layer(3, "Converted", "run"),
-      layer(4, "Collected", "amber"),
+      { ...layer(3, "Converted", "run"), short: "Run" },
+      { ...layer(4, "Collected", "amber"), short: "GC'd" },
       layer(5, "Fizzled", "gc-wait"),
     ],
     format: brief,

@@ -6,7 +6,7 @@ import { count } from "../format";
 
 const ROWS_AT_FIRST = 15;
 const ROWS_AT_ONCE = 200;
-const LONG_TEXT = 100;
+const LONG_TEXT = 40;
 const SPARKLINE = { width: 110, height: 18 };
 /** Columns that say how long the thing at a row's time lasted. */
 const LENGTH_KEYS = ["sync_ns", "pause_ns", "duration_ns", "wait_ns", "blocked_ns"];

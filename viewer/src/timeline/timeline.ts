@@ -3,7 +3,7 @@ import { changeView, onView, view } from "../address";
 import { type Range, type TimelineFacts, wholeRun } from "../data/manifest";
 import type { Source } from "../data/source";
 import type { Tiles } from "../data/tiles";
-import { button, clamp, element, fill, prepareCanvas, showFailure } from "../dom";
+import { button, clamp, element, fill, legend, prepareCanvas, showFailure } from "../dom";
 import { duration } from "../format";
 import { colour, onTheme } from "../theme";
 import { type Columns, Scale } from "./columns";
@@ -152,6 +152,11 @@ export class Timeline implements Navigator {
     made.title = track.title;
     made.style.cssText = `height: ${track.height}px; --depth: ${depth}`;
     made.append(element("span", {}, track.title), extent);
+    // The toolbar has the colours of states; these have their own.
+    if (track.style.mode !== "occupancy" && track.style.layers.length > 1)
+      made.append(
+        legend(track.style.layers.map((each) => ({ ...each, name: each.short ?? each.name }))),
+      );
     this.extents.set(track, extent);
     return made;
   }
