@@ -95,7 +95,7 @@ export function paintSelection(scene: Scene, range: Range, height: number, label
   const text = duration(range.until - range.from);
   const width = context.measureText(text).width + 12;
   const x = clamp((left + right - width) / 2, 0, scale.width - width);
-  context.fillRect(x, 3, width, 16);
+  context.fillRect(x, AXIS_HEIGHT, width, 16);
   context.fillStyle = colour("surface");
-  context.fillText(text, x + 6, 11.5);
+  context.fillText(text, x + 6, AXIS_HEIGHT + 8.5);
 }
