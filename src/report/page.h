@@ -5,7 +5,6 @@
 #include "report/report.h"
 
 #define EVS_DEFAULT_PAGE_BYTES 10000000U
-#define EVS_LEAST_PAGE_BYTES 1000000U
 #define EVS_MAX_PAGE_BYTES 500000000U
 
 /* How much of the log a page holds. */

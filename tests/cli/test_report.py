@@ -98,6 +98,12 @@ class Report(Case):
         self.assertEqual(sum(row["threads"] for row in rows), 3000)
         self.assertEqual({timeline["groups"][row["owner"]]["name"] for row in rows}, {"job-#"})
 
+    def test_extreme_times_and_capabilities(self):
+        log = self.made_up(event(RUN, 1, "I", 7), event(STOP, 2**40, "IHI", 7, 3, 0), cap=600)
+        timeline = json.loads(documents(self.page(log))["manifest"])["timeline"]
+        self.assertEqual((timeline["until_ns"], timeline["lacks_caps"]), (2**40, True))
+        xml.fromstring(self.page(log, "--svg"))
+
     def test_svg_is_well_formed_whatever_the_text(self):
         markers = [b'<a>&"]]>', b"\x1b\xff\xef\xbf\xbf", "λ".encode()]
         log = self.made_up(

@@ -12,7 +12,7 @@ export interface Piece extends Range {
 
 export interface Cover {
   pieces: Piece[];
-  /** Settles when more tiles are there; null if none is on its way. */
+  /** Settles when the rest are there; null if none is on its way. */
   loading: Promise<unknown> | null;
 }
 
@@ -34,11 +34,11 @@ export class Tiles {
 
   /** What there is now to draw `range` with, at this many nanoseconds to a pixel. */
   toDraw(range: Range, pixel: number): Cover {
-    return this.cover(range, (tile) => {
-      const isWide = tile.until - tile.from > (range.until - range.from) / 3;
-      const hasLeaves = tile.children[0].level === 0;
-      return tile.binWidth <= pixel * MOST_PIXELS_PER_BIN && !(isWide && hasLeaves);
-    });
+    // A small log is always drawn from its slices, which have names.
+    const isSmall = this.root.children[0].level === 0;
+    const sumsWillDo = (tile: Tile) => !isSmall && tile.binWidth <= pixel * MOST_PIXELS_PER_BIN;
+    const { pieces, loading } = this.cover(range, sumsWillDo);
+    return { pieces, loading: loading && this.complete(range, sumsWillDo) };
   }
 
   /** The whole run, from the root alone. */
@@ -47,12 +47,14 @@ export class Tiles {
   }
 
   /** Whole tiles within `range`, whose totals are exact, and slices at its edges. */
-  async toMeasure(range: Range): Promise<Piece[]> {
+  toMeasure(range: Range): Promise<Piece[]> {
+    return this.complete(range, (tile) => tile.from >= range.from && tile.until <= range.until);
+  }
+
+  /** Loads one level after another, without waiting for a frame in between. */
+  private async complete(range: Range, sumsWillDo: (tile: Tile) => boolean): Promise<Piece[]> {
     for (;;) {
-      const cover = this.cover(
-        range,
-        (tile) => tile.from >= range.from && tile.until <= range.until,
-      );
+      const cover = this.cover(range, sumsWillDo);
       if (!cover.loading) return cover.pieces;
       await cover.loading;
     }
