@@ -43,6 +43,9 @@ static enum evs_status write_event(void *state, const struct evs_event *original
         return evs_log_writer_flush(&merge->writer, error);
     }
 
+    if (merge->parts_begun == 0) /* damage at the very start of the header, which loses nothing */
+        return EVS_OK;
+
     enum evs_mending mending =
         merge->mends && !evs_is_note(&event) ? evs_mend(&event, &merge->mended) : EVS_MEND_NOTHING;
     if (merge->mended.failed)
