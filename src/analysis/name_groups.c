@@ -5,11 +5,14 @@
 static struct evs_name_group *add(struct evs_name_groups *groups, struct evs_bytes pattern,
                                   struct evs_bytes name)
 {
-    struct evs_name_group *group = evs_keyed_add(&groups->by_pattern, pattern, groups->group_bytes);
-
+    /* The key comes last, so that a half-made group is never found. */
     name.data = evs_arena_copy(&groups->by_pattern.arena, name.data, name.size);
-    if (!group || !name.data || !EVS_PUSH(&groups->all, group))
+    if (!name.data || !EVS_RESERVE(&groups->all, groups->all.count + 1))
         return NULL;
+    struct evs_name_group *group = evs_keyed_add(&groups->by_pattern, pattern, groups->group_bytes);
+    if (!group)
+        return NULL;
+    groups->all.items[groups->all.count++] = group;
     group->name = name;
     group->pattern = evs_keyed_key(group);
     group->index = (uint32_t)groups->all.count - 1;
