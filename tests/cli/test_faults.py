@@ -30,6 +30,7 @@ LAST_CAP = 65534
 QUESTIONS = [
     "info --json @",
     "summary @",
+    "diff @ @",
     "check @",
     "stats --verbose @",
     "stats @",
@@ -149,7 +150,9 @@ class ExtremeInput(Capped):
             for time in (1, 2**63, MOST_U64)
             for cap, id in ((0, 1), (LAST_CAP, MOST_U32))
         ]
-        self.assert_bounded(HEADER + b"".join(blocks) + END, QUESTIONS + REWRITES + EXPORTS)
+        self.assert_bounded(
+            HEADER + b"".join(blocks) + END, QUESTIONS + REWRITES + EXPORTS + ["report @ -o out"]
+        )
         done = self.evscope("show", "--type", "run_thread", self.folder / "test.eventlog")
         self.assertIn(b"%d: cap 65534: running thread %d\n" % (MOST_U64, MOST_U32), done.stdout)
 
@@ -347,6 +350,8 @@ class ShortOfMemory(Case):
         cases += [(line, damaged) for line in ("check --json @", "show @", "repair @ -o out.gz")]
         cases += [
             ("info @", crlf),
+            ("report @ -o out", batches),
+            ("gate --max pause.p99=1s @", batches),
             ("gc --json @", self.small("ghc96-nonmoving", 3000)),
             ("gc --csv --table timeline @", batches),
             ("stats --json @", batches),
