@@ -22,6 +22,7 @@ const MOST_PIXELS_PER_BIN = 1.5;
 export class Tiles {
   private readonly loaded = new Map<number, Tile>();
   private readonly requests = new Map<number, Promise<void>>();
+  private draws = 0;
 
   constructor(
     private readonly source: Source,
@@ -38,7 +39,11 @@ export class Tiles {
     const isSmall = this.root.children[0].level === 0;
     const sumsWillDo = (tile: Tile) => !isSmall && tile.binWidth <= pixel * MOST_PIXELS_PER_BIN;
     const { pieces, loading } = this.cover(range, sumsWillDo);
-    return { pieces, loading: loading && this.complete(range, sumsWillDo) };
+    const draw = ++this.draws;
+    return {
+      pieces,
+      loading: loading && this.complete(range, sumsWillDo, () => draw === this.draws),
+    };
   }
 
   /** The whole run, from the root alone. */
@@ -52,11 +57,15 @@ export class Tiles {
   }
 
   /** Loads one level after another, without waiting for a frame in between. */
-  private async complete(range: Range, sumsWillDo: (tile: Tile) => boolean): Promise<Piece[]> {
+  private async complete(
+    range: Range,
+    sumsWillDo: (tile: Tile) => boolean,
+    isWanted = () => true,
+  ): Promise<Piece[]> {
     for (;;) {
       const cover = this.cover(range, sumsWillDo);
-      if (!cover.loading) return cover.pieces;
       await cover.loading;
+      if (!cover.loading || !isWanted()) return cover.pieces;
     }
   }
 

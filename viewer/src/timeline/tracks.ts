@@ -128,7 +128,7 @@ class Builder {
     const rest = tracks.splice(
       tracks.length > MOST_OPEN_SPAN_NAMES ? Math.min(common, MOST_OPEN_SPAN_NAMES) : tracks.length,
     );
-    const rarer = this.heading("Rarer spans", rest, { openAtFirst: false });
+    const rarer = this.heading("More spans", rest, { openAtFirst: false });
     return this.heading("Spans by name", [...tracks, ...rarer]);
   }
 
