@@ -328,3 +328,10 @@ void evs_thread_stats_free(struct evs_thread_stats *stats)
     evs_leaders_free(&stats->still_blocked);
     evs_leaders_free(&stats->killed);
 }
+
+const struct evs_thread_totals *evs_thread_totals_of(const struct evs_thread_stats *stats,
+                                                     const struct evs_thread *thread)
+{
+    const struct thread_data *data = evs_thread_data(thread, stats->data_offset);
+    return &data->totals;
+}

@@ -112,6 +112,9 @@ enum evs_status evs_thread_stats_report(struct evs_thread_stats *stats, struct e
                                         struct evs_error *error);
 void evs_thread_stats_free(struct evs_thread_stats *stats);
 
+/* Of a live thread, so far. */
+const struct evs_thread_totals *evs_thread_totals_of(const struct evs_thread_stats *stats,
+                                                     const struct evs_thread *thread);
 uint64_t evs_blocked_ns(const struct evs_thread_totals *totals);
 
 #endif

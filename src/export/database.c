@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "io/fd.h"
+
 #include "base/utf8.h"
 #include "export/event_fields.h"
 #include "export/rows.h"
@@ -31,10 +33,9 @@ static bool execute(struct evs_database *database, struct evs_export *job, const
 /* SQLite needs a name to open. With no journal, it never needs the name again. */
 static bool open_file(struct evs_database *database, struct evs_export *job)
 {
-    const char *folder = getenv("TMPDIR");
+    const char *folder = evs_scratch_folder();
     char path[PATH_MAX];
 
-    folder = folder && *folder ? folder : "/tmp";
     snprintf(path, sizeof path, "%s%s/evscope-XXXXXX", *folder == '/' ? "" : "./", folder);
     database->fd = mkstemp(path);
     if (database->fd < 0) {

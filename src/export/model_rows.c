@@ -63,7 +63,7 @@ static void on_nonmoving_phase(void *context, const struct evs_nonmoving_phase *
 static void on_thread_ended(void *context, const struct evs_thread *thread)
 {
     struct source *source = context;
-    const struct evs_thread_totals *totals = evs_thread_times_of(&source->times, thread);
+    const struct evs_thread_totals *totals = evs_thread_totals_of(&source->times.stats, thread);
     const uint64_t *time_ns = totals->time_ns;
 
     ROW(source, THREADS, id_cell(thread), label_cell(thread),

@@ -6,12 +6,6 @@ void evs_thread_times_observe(struct evs_thread_times *times, struct evs_model *
 }
 
 /* The analysis keeps them first in its room in the thread. */
-const struct evs_thread_totals *evs_thread_times_of(const struct evs_thread_times *times,
-                                                    const struct evs_thread *thread)
-{
-    return evs_thread_data(thread, times->stats.data_offset);
-}
-
 const char *evs_thread_time_key(enum evs_thread_time time)
 {
     static const char *const keys[] = {

@@ -12,8 +12,6 @@ struct evs_thread_times {
 
 /* It must come before the observers that ask it anything. */
 void evs_thread_times_observe(struct evs_thread_times *times, struct evs_model *model);
-const struct evs_thread_totals *evs_thread_times_of(const struct evs_thread_times *times,
-                                                    const struct evs_thread *thread);
 /* Why a thread was blocked or runnable, or NULL. Call it once for every interval. */
 const char *evs_interval_cause(struct evs_thread_times *times,
                                const struct evs_thread_interval *interval);

@@ -62,7 +62,7 @@ int evs_write_all(int fd, const void *data, size_t size)
     return 0;
 }
 
-static const char *scratch_folder(void)
+const char *evs_scratch_folder(void)
 {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";
@@ -72,11 +72,11 @@ enum evs_status evs_scratch_open(int *fd, struct evs_error *error)
 {
     char path[PATH_MAX];
 
-    snprintf(path, sizeof path, "%s/evscope-XXXXXX", scratch_folder());
+    snprintf(path, sizeof path, "%s/evscope-XXXXXX", evs_scratch_folder());
     *fd = mkstemp(path);
     if (*fd < 0)
         return evs_fail_system(error, errno, "cannot make a temporary file in %s (set TMPDIR)",
-                               scratch_folder());
+                               evs_scratch_folder());
     unlink(path);
     fcntl(*fd, F_SETFD, FD_CLOEXEC);
     return EVS_OK;
@@ -87,6 +87,6 @@ enum evs_status evs_scratch_write(int fd, struct evs_bytes bytes, struct evs_err
     int errnum = evs_write_all(fd, bytes.data, bytes.size);
     if (errnum != 0)
         return evs_fail_system(error, errnum, "cannot write a temporary file in %s (set TMPDIR)",
-                               scratch_folder());
+                               evs_scratch_folder());
     return EVS_OK;
 }

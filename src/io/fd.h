@@ -12,6 +12,8 @@ int evs_read_patiently(int fd, void *data, size_t size, size_t *got);
 int evs_read_at(int fd, uint64_t offset, void *data, size_t size, size_t *got);
 int evs_write_all(int fd, const void *data, size_t size);
 
+/* $TMPDIR, or /tmp. */
+const char *evs_scratch_folder(void);
 /* A file in $TMPDIR with no name, so that nothing is left behind however the process ends. */
 enum evs_status evs_scratch_open(int *fd, struct evs_error *error);
 enum evs_status evs_scratch_write(int fd, struct evs_bytes bytes, struct evs_error *error);

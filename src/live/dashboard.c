@@ -254,7 +254,7 @@ static void draw_sparks(struct screen *screen)
 {
     heading(screen, "Sparks");
     for (enum evs_spark_fate fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++)
-        put_count(screen, screen->figures->sparks[fate], evs_live_fate_name(fate));
+        put_count(screen, screen->figures->sparks[fate], evs_spark_fate_name(fate));
     end_line(screen);
 }
 

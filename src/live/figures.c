@@ -81,10 +81,3 @@ const char *evs_cap_use_name(enum evs_cap_use use)
     static const char *const names[] = {"idle", "running", "gc"};
     return names[use];
 }
-
-const char *evs_live_fate_name(enum evs_spark_fate fate)
-{
-    static const char *const names[] = {"created",   "dud",       "overflowed",
-                                        "converted", "collected", "fizzled"};
-    return names[fate];
-}

@@ -102,6 +102,5 @@ static inline bool evs_knows_use(const struct evs_figures *figures, enum evs_cap
 }
 
 const char *evs_cap_use_name(enum evs_cap_use use);
-const char *evs_live_fate_name(enum evs_spark_fate fate);
 
 #endif

@@ -95,7 +95,7 @@ void evs_list_points(const struct evs_figures *figures, struct evs_points *point
         list_threads(&figures->threads, points);
     if (figures->has_sparks) {
         for (enum evs_spark_fate fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++)
-            ADD(SPARKS, .text = evs_live_fate_name(fate), .value = figures->sparks[fate]);
+            ADD(SPARKS, .text = evs_spark_fate_name(fate), .value = figures->sparks[fate]);
         ADD(SPARK_POOL, .value = figures->spark_pool);
     }
     ADD(CONNECTED, .value = figures->connected);

@@ -108,20 +108,6 @@ static struct evs_roster_entry *add(struct evs_roster *roster, uint32_t thread)
     return entry && evs_map_put(&roster->alive, thread, entry) ? entry : NULL;
 }
 
-static enum evs_thread_state stopped_state(uint8_t status)
-{
-    const uint32_t runnable = 1U << EVS_STOP_HEAP_OVERFLOW | 1U << EVS_STOP_STACK_OVERFLOW |
-                              1U << EVS_STOP_YIELD | 1U << EVS_STOP_MIGRATING;
-    const uint32_t foreign =
-        1U << EVS_STOP_FOREIGN_CALL | 1U << EVS_STOP_C_CALL | 1U << EVS_STOP_C_CALL_INTERRUPTIBLE;
-
-    if (status == EVS_STOP_FINISHED)
-        return EVS_STATE_FINISHED;
-    if (runnable >> status & 1)
-        return EVS_STATE_RUNNABLE;
-    return foreign >> status & 1 ? EVS_STATE_FOREIGN : EVS_STATE_BLOCKED;
-}
-
 static bool is_news(const struct evs_roster_entry *entry, const struct evs_move *move)
 {
     if (move->type == EVS_THREAD_WAKEUP && entry->state != EVS_STATE_BLOCKED)
@@ -138,7 +124,7 @@ bool evs_roster_take(struct evs_roster *roster, const struct evs_move *move)
     if (move->type == EVS_RUN_THREAD)
         state = EVS_STATE_RUNNING;
     else if (move->type == EVS_STOP_THREAD)
-        state = stopped_state(move->status);
+        state = evs_state_after(move->status);
     roster->figures->created += move->type == EVS_CREATE_THREAD;
     if (state == EVS_STATE_FINISHED)
         return finish(roster, move->thread);

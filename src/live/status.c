@@ -65,7 +65,7 @@ static void add_groups(struct evs_result *result, const struct evs_figures *figu
         add(blocked, evs_cause_name(evs_blocking_causes[i]), known,
             evs_blocked_on(counts, evs_blocking_causes[i]));
     for (enum evs_spark_fate fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++)
-        add(sparks, evs_live_fate_name(fate), figures->has_sparks, figures->sparks[fate]);
+        add(sparks, evs_spark_fate_name(fate), figures->has_sparks, figures->sparks[fate]);
     add(sparks, "waiting", figures->has_sparks, figures->spark_pool);
 }
 

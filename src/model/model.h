@@ -154,6 +154,7 @@ static inline uint64_t evs_model_gc_ns(const struct evs_model *model)
 const char *evs_thread_state_name(enum evs_thread_state state);
 const char *evs_cause_name(uint32_t cause);
 const char *evs_cap_state_name(enum evs_cap_state state);
+const char *evs_spark_fate_name(enum evs_spark_fate fate);
 const char *evs_span_kind_name(enum evs_span_kind kind);
 const char *evs_span_outcome_name(enum evs_span_outcome outcome);
 

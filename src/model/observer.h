@@ -21,6 +21,25 @@ enum evs_thread_state {
     EVS_STATE_FINISHED,
 };
 
+static inline enum evs_thread_state evs_state_after(uint16_t status)
+{
+    switch (status) {
+    case EVS_STOP_HEAP_OVERFLOW:
+    case EVS_STOP_STACK_OVERFLOW:
+    case EVS_STOP_YIELD:
+    case EVS_STOP_MIGRATING:
+        return EVS_STATE_RUNNABLE;
+    case EVS_STOP_FINISHED:
+        return EVS_STATE_FINISHED;
+    case EVS_STOP_FOREIGN_CALL:
+    case EVS_STOP_C_CALL:
+    case EVS_STOP_C_CALL_INTERRUPTIBLE:
+        return EVS_STATE_FOREIGN;
+    default:
+        return EVS_STATE_BLOCKED;
+    }
+}
+
 /* Why a thread is in its state: the status of its last stop, or one of these. */
 enum {
     EVS_CAUSE_NONE = 0x10000,

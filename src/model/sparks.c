@@ -3,9 +3,6 @@
 
 #include "model/machines.h"
 
-static const char *const fate_names[] = {"created",   "dud",       "overflowed",
-                                         "converted", "collected", "fizzled"};
-
 static uint64_t running_ns(const struct evs_model *model, const struct evs_thread *thread)
 {
     bool running = thread->state == EVS_STATE_RUNNING;
@@ -46,15 +43,16 @@ static void compare(struct evs_model *model, struct evs_cap *cap, const struct e
         uint64_t before = cap->spark_counters[fate];
         if (counters[fate] < before) {
             evs_model_object(model, event, "spark-counters", "running totals that never fall",
-                             "%s fell from %" PRIu64 " to %" PRIu64, fate_names[fate], before,
-                             counters[fate]);
+                             "%s fell from %" PRIu64 " to %" PRIu64, evs_spark_fate_name(fate),
+                             before, counters[fate]);
             return;
         }
         if (cap->sampled && !cap->lost_sparks && evs_model_is_whole(model) &&
             cap->spark_events[fate] && cap->spark_events[fate] != counters[fate] - before) {
             evs_model_object(model, event, "spark-events", "one event for each spark counted",
                              "%" PRIu64 " more counted as %s, with %" PRIu64 " events",
-                             counters[fate] - before, fate_names[fate], cap->spark_events[fate]);
+                             counters[fate] - before, evs_spark_fate_name(fate),
+                             cap->spark_events[fate]);
             return;
         }
     }

@@ -54,3 +54,10 @@ const char *evs_span_outcome_name(enum evs_span_outcome outcome)
                                         "cut_off",  "across_gap",    "dropped"};
     return names[outcome];
 }
+
+const char *evs_spark_fate_name(enum evs_spark_fate fate)
+{
+    static const char *const names[] = {"created",   "dud",       "overflowed",
+                                        "converted", "collected", "fizzled"};
+    return names[fate];
+}

@@ -222,25 +222,6 @@ void evs_threads_take_run(struct evs_model *model, struct evs_cap *cap,
     evs_cap_turn(model, cap, now, thread, 0);
 }
 
-static enum evs_thread_state state_after(uint16_t status)
-{
-    switch (status) {
-    case EVS_STOP_HEAP_OVERFLOW:
-    case EVS_STOP_STACK_OVERFLOW:
-    case EVS_STOP_YIELD:
-    case EVS_STOP_MIGRATING:
-        return EVS_STATE_RUNNABLE;
-    case EVS_STOP_FINISHED:
-        return EVS_STATE_FINISHED;
-    case EVS_STOP_FOREIGN_CALL:
-    case EVS_STOP_C_CALL:
-    case EVS_STOP_C_CALL_INTERRUPTIBLE:
-        return EVS_STATE_FOREIGN;
-    default:
-        return EVS_STATE_BLOCKED;
-    }
-}
-
 static struct evs_thread *prepare_odd_stop(struct evs_model *model, struct evs_cap *cap,
                                            const struct evs_event *event, uint32_t id)
 {
@@ -278,7 +259,7 @@ void evs_threads_take_stop(struct evs_model *model, struct evs_cap *cap,
             return;
     }
     struct evs_moment now = evs_model_now(model);
-    enum evs_thread_state next = state_after(stop.status);
+    enum evs_thread_state next = evs_state_after(stop.status);
     if (EVS_UNLIKELY(thread->repeated) && next != EVS_STATE_FINISHED) {
         object_to_absence(model, event, thread->id);
         thread->repeated = false;

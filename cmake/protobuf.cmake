@@ -1,0 +1,21 @@
+include_guard()
+find_program(PROTOC_C protoc-c REQUIRED)
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+target_link_libraries(evscope_objects PUBLIC PkgConfig::PROTOBUF_C)
+
+# Compiles src/LAYER/NAME.proto while configuring, so that the linter finds the header without a build.
+function(add_protobuf layer name)
+  set(proto ${PROJECT_SOURCE_DIR}/src/${layer}/${name}.proto)
+  set(folder ${PROJECT_BINARY_DIR}/generated/${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${proto})
+  if(${proto} IS_NEWER_THAN ${folder}/${name}.pb-c.c)
+    file(MAKE_DIRECTORY ${folder})
+    execute_process(COMMAND ${PROTOC_C} --c_out=${folder} ${name}.proto
+                    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src/${layer} RESULT_VARIABLE failure)
+    if(failure)
+      message(FATAL_ERROR "protoc-c could not compile ${proto}")
+    endif()
+  endif()
+  target_sources(evscope_objects PRIVATE ${folder}/${name}.pb-c.c)
+  target_include_directories(evscope_objects SYSTEM PRIVATE ${folder})
+endfunction()
