@@ -22,28 +22,17 @@ struct evs_cap *evs_cap_add(struct evs_model *model, uint16_t id)
     return cap;
 }
 
-static enum evs_cap_state resting_state(const struct evs_model *model, const struct evs_cap *cap)
-{
-    if (cap->collecting)
-        return EVS_CAP_COLLECTING;
-    if (cap->syncing)
-        return EVS_CAP_SYNCING;
-    if (cap->disabled)
-        return EVS_CAP_DISABLED;
-    return cap->known && model->saw_thread ? EVS_CAP_IDLE : EVS_CAP_UNKNOWN;
-}
-
 void evs_cap_appear(struct evs_model *model, struct evs_cap *cap)
 {
     cap->present = true;
     cap->known = evs_cap_is_from_start(model, cap);
     cap->since_ns = cap->last_ns = model->now_ns;
     cap->since_gc_ns = evs_model_gc_ns(model);
-    cap->state = cap->thread ? EVS_CAP_RUNNING : resting_state(model, cap);
+    cap->state = cap->thread ? EVS_CAP_RUNNING : evs_cap_resting_state(model, cap);
 }
 
-static void tell_interval(struct evs_model *model, const struct evs_cap *cap, struct evs_moment end,
-                          uint16_t stop_status)
+void evs_cap_tell_interval(struct evs_model *model, const struct evs_cap *cap,
+                           struct evs_moment end, uint16_t stop_status)
 {
     struct evs_cap_interval interval = {
         cap->thread, cap->since_ns, end.time_ns, end.gc_ns - cap->since_gc_ns,
@@ -54,21 +43,9 @@ static void tell_interval(struct evs_model *model, const struct evs_cap *cap, st
         EVS_TELL(model, paused_interval, &interval);
 }
 
-void evs_cap_turn(struct evs_model *model, struct evs_cap *cap, struct evs_moment end,
-                  struct evs_thread *thread, uint16_t stop_status)
-{
-    if ((model->listeners.cap_interval.count > 0 || end.gc_ns != cap->since_gc_ns) &&
-        cap->present && (end.time_ns > cap->since_ns || stop_status != 0))
-        tell_interval(model, cap, end, stop_status);
-    cap->since_ns = end.time_ns;
-    cap->since_gc_ns = end.gc_ns;
-    cap->thread = thread;
-    cap->state = thread ? EVS_CAP_RUNNING : resting_state(model, cap);
-}
-
 static void refresh(struct evs_model *model, struct evs_cap *cap)
 {
-    if (!cap->thread && cap->state != resting_state(model, cap))
+    if (!cap->thread && cap->state != evs_cap_resting_state(model, cap))
         evs_cap_turn(model, cap, evs_model_now(model), NULL, 0);
 }
 

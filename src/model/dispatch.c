@@ -22,14 +22,17 @@ static void tell_early_event(struct evs_model *model, const struct evs_event *ev
 }
 
 static EVS_ALWAYS_INLINE void take_on_cap(struct evs_model *model, struct evs_cap *cap,
-                                          const struct evs_event *event)
+                                          enum evs_machine machine, const struct evs_event *event)
 {
-    switch (model->machines[evs_type_slot(event->type)]) {
+    switch (machine) {
     case EVS_MACHINE_RUN:
         evs_threads_take_run(model, cap, event);
         break;
     case EVS_MACHINE_STOP:
         evs_threads_take_stop(model, cap, event);
+        break;
+    case EVS_MACHINE_WAKE:
+        evs_threads_take_wakeup(model, cap, event);
         break;
     case EVS_MACHINE_THREADS:
         evs_threads_take(model, cap, event);
@@ -66,13 +69,14 @@ static struct evs_cap *meet_cap(struct evs_model *model, const struct evs_event 
 static EVS_ALWAYS_INLINE void take(struct evs_model *model, const struct evs_event *event)
 {
     enum evs_machine machine = model->machines[evs_type_slot(event->type)];
+    unsigned feeds = model->feeds[evs_type_slot(event->type)];
 
     if (machine >= EVS_MACHINE_RUN) {
         struct evs_cap *cap = evs_model_cap(model, event->cap);
         if (EVS_UNLIKELY(!cap || !cap->present))
             cap = meet_cap(model, event);
         if (cap)
-            take_on_cap(model, cap, event);
+            take_on_cap(model, cap, machine, event);
     } else if (machine == EVS_MACHINE_CAPS) {
         evs_caps_take_life(model, event);
     } else if (machine == EVS_MACHINE_TASKS) {
@@ -80,7 +84,6 @@ static EVS_ALWAYS_INLINE void take(struct evs_model *model, const struct evs_eve
     } else if (machine == EVS_MACHINE_NOTES) {
         evs_model_take_note(model, event);
     }
-    unsigned feeds = model->feeds[evs_type_slot(event->type)];
     if (feeds == 0)
         return;
     if (feeds & EVS_FEED_COLLECTIONS)

@@ -13,6 +13,7 @@ enum evs_machine {
     /* These take the events of a capability. */
     EVS_MACHINE_RUN,
     EVS_MACHINE_STOP,
+    EVS_MACHINE_WAKE,
     EVS_MACHINE_THREADS,
     EVS_MACHINE_GC,
     EVS_MACHINE_SPARKS,
@@ -76,9 +77,6 @@ void evs_model_close(struct evs_model *model, enum evs_span_outcome open_spans);
 /* caps.c. evs_cap_add() returns NULL for EVS_NO_CAP, and when out of memory. */
 struct evs_cap *evs_cap_add(struct evs_model *model, uint16_t id);
 void evs_cap_appear(struct evs_model *model, struct evs_cap *cap);
-/* Ends the interval at `end`, and begins one with `thread`, which may be NULL. */
-void evs_cap_turn(struct evs_model *model, struct evs_cap *cap, struct evs_moment end,
-                  struct evs_thread *thread, uint16_t stop_status);
 /* What it and its threads did after its last event is not known. */
 void evs_cap_lose(struct evs_model *model, struct evs_cap *cap, uint64_t from_ns);
 void evs_caps_take_gc(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event);
@@ -88,12 +86,43 @@ void evs_caps_resume_world(struct evs_model *model);
 struct evs_moment evs_model_look_back(const struct evs_model *model, uint64_t time_ns,
                                       struct evs_moment since);
 
+void evs_cap_tell_interval(struct evs_model *model, const struct evs_cap *cap,
+                           struct evs_moment end, uint16_t stop_status);
+
+static inline enum evs_cap_state evs_cap_resting_state(const struct evs_model *model,
+                                                       const struct evs_cap *cap)
+{
+    if (cap->collecting)
+        return EVS_CAP_COLLECTING;
+    if (cap->syncing)
+        return EVS_CAP_SYNCING;
+    if (cap->disabled)
+        return EVS_CAP_DISABLED;
+    return cap->known && model->saw_thread ? EVS_CAP_IDLE : EVS_CAP_UNKNOWN;
+}
+
+/* Ends the interval at `end`, and begins one with `thread`, which may be NULL. */
+static EVS_ALWAYS_INLINE void evs_cap_turn(struct evs_model *model, struct evs_cap *cap,
+                                           struct evs_moment end, struct evs_thread *thread,
+                                           uint16_t stop_status)
+{
+    if ((model->listeners.cap_interval.count > 0 || end.gc_ns != cap->since_gc_ns) &&
+        cap->present && (end.time_ns > cap->since_ns || stop_status != 0))
+        evs_cap_tell_interval(model, cap, end, stop_status);
+    cap->since_ns = end.time_ns;
+    cap->since_gc_ns = end.gc_ns;
+    cap->thread = thread;
+    cap->state = thread ? EVS_CAP_RUNNING : evs_cap_resting_state(model, cap);
+}
+
 /* threads.c */
 /* Whether a run or a migration finds its thread stopped on the event's capability. */
 bool evs_thread_is_ready(const struct evs_model *model, const struct evs_event *event);
 void evs_threads_take(struct evs_model *model, struct evs_cap *cap, const struct evs_event *event);
 void evs_threads_take_run(struct evs_model *model, struct evs_cap *cap,
                           const struct evs_event *event);
+void evs_threads_take_wakeup(struct evs_model *model, struct evs_cap *cap,
+                             const struct evs_event *event);
 void evs_threads_take_stop(struct evs_model *model, struct evs_cap *cap,
                            const struct evs_event *event);
 /* Ends its interval at `end`; its state is then unknown. */

@@ -36,8 +36,9 @@ static void start_machines(struct evs_model *model, const struct evs_observer *w
         wants->anomaly) {
         ASSIGN(model, RUN, EVS_RUN_THREAD);
         ASSIGN(model, STOP, EVS_STOP_THREAD);
-        ASSIGN(model, THREADS, EVS_CREATE_THREAD, EVS_MIGRATE_THREAD, EVS_THREAD_WAKEUP,
-               EVS_THREAD_RUNNABLE, EVS_THREAD_LABEL, EVS_CREATE_SPARK_THREAD);
+        ASSIGN(model, WAKE, EVS_THREAD_WAKEUP, EVS_THREAD_RUNNABLE);
+        ASSIGN(model, THREADS, EVS_CREATE_THREAD, EVS_MIGRATE_THREAD, EVS_THREAD_LABEL,
+               EVS_CREATE_SPARK_THREAD);
         ASSIGN(model, GC, EVS_REQUEST_SEQ_GC, EVS_REQUEST_PAR_GC, EVS_GC_START, EVS_GC_END);
     }
     if (wants->task || wants->anomaly)

@@ -306,10 +306,16 @@ static void migrate(struct evs_model *model, struct evs_cap *cap, const struct e
         evs_thread_lose(model, thread, evs_model_now(model));
 }
 
-static void wake(struct evs_model *model, struct evs_cap *cap, struct evs_thread *thread)
+void evs_threads_take_wakeup(struct evs_model *model, struct evs_cap *cap,
+                             const struct evs_event *event)
 {
-    const struct evs_thread *waker = cap->thread;
+    if (EVS_UNLIKELY(!model->saw_thread))
+        see_first(model, event);
 
+    struct evs_thread *thread = evs_model_thread(model, evs_as_thread_runnable(event).thread);
+    const struct evs_thread *waker = cap->thread;
+    if (!thread)
+        return;
     /* It is about to block, and its own capability will post the wake-up again. */
     if (thread->state == EVS_STATE_RUNNING && waker && waker != thread)
         thread->early_waker = waker->id;
@@ -318,7 +324,7 @@ static void wake(struct evs_model *model, struct evs_cap *cap, struct evs_thread
     if (!waker && thread->early_waker)
         waker = evs_model_thread(model, thread->early_waker);
     EVS_TELL(model, wakeup, &(struct evs_wakeup){thread, waker, model->now_ns, cap->id});
-    turn_now(model, thread, EVS_STATE_RUNNABLE, EVS_CAUSE_WOKEN);
+    turn(model, thread, evs_model_now(model), EVS_STATE_RUNNABLE, EVS_CAUSE_WOKEN, 0);
 }
 
 static void label(struct evs_model *model, struct evs_thread *thread, struct evs_bytes text)
@@ -355,10 +361,8 @@ void evs_threads_take(struct evs_model *model, struct evs_cap *cap, const struct
         return;
     if (event->type == EVS_THREAD_LABEL)
         label(model, thread, evs_as_thread_label(event).label);
-    else if (event->type == EVS_CREATE_SPARK_THREAD)
-        thread->runs_sparks = true;
     else
-        wake(model, cap, thread);
+        thread->runs_sparks = true;
 }
 
 static void open_window(struct evs_model *model, struct evs_thread *thread)

@@ -303,6 +303,11 @@ static void add_notes(const struct evs_summary *summary, struct evs_result *resu
                              "growth is not judged.");
     else if (model->window.from_ns > 0 || model->past_window)
         evs_add_note(result, "This is one part of the run, and is judged as if it were all.");
+    if (summary->gc.cut_stop_ns > 0)
+        evs_add_note(result,
+                     "The window ends while the world is stopped for a collection, since %.6fs. "
+                     "That stop is not judged; a later --until takes it in.",
+                     (double)summary->gc.cut_stop_ns / 1e9);
     if (summary->has_censuses)
         evs_add_note(result, "Heap profiling forces major collections and lengthens them. The "
                              "figures include them; findings on GC time and pauses do not.");

@@ -114,6 +114,10 @@ class Findings(Summarising):
         for tenths in range(2, 10):
             self.assertEqual(ids(self.summary(self.file(whole[: len(whole) * tenths // 10]))), [])
 
+    def test_a_window_inside_a_stop_is_not_called_well(self):
+        text = self.output("--from", "0.1s", "--until", "0.3s", log("slow-sync"))
+        self.assertIn(b"world is stopped", b" ".join(text.split()))
+
     def test_names_from_before_a_window_are_known(self):
         self.assertRegex(self.output("--from", "0.3s", log("prof-time")), rb"Hottest +[a-z]")
 
