@@ -16,6 +16,8 @@ demo:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@$(MAKE) all
 	build/evscope $(DEMO_LOG)
+	build/evscope report $(DEMO_LOG) -o build/demo.html
+	@echo "Open build/demo.html in a browser to see this run."
 
 .PHONY: install uninstall package prove-packages
 install:

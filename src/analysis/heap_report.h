@@ -5,8 +5,7 @@
 #include "analysis/heap.h"
 #include "analysis/patterns.h"
 #include "analysis/result.h"
-
-#define EVS_MAX_HEAP_SERIES_ROWS 1000000U
+#include "base/limits.h"
 
 struct evs_heap_view {
     size_t top;

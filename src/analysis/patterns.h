@@ -5,10 +5,7 @@
 #include <regex.h>
 
 #include "base/buffer.h"
-
-/* The C library's work grows steeply with these, and it has no limits of its own. */
-#define EVS_MAX_PATTERN_BYTES 2048U /* with each repeat such as x{3} written out */
-#define EVS_MAX_PATTERN_DEPTH 32U
+#include "base/limits.h"
 
 enum evs_pattern_kind {
     EVS_INCLUDE_TEXT, /* a plain part of a name */

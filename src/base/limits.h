@@ -1,4 +1,4 @@
-/* Every limit on input. docs/limits.md states the same numbers. */
+/* Every limit past which input is refused. docs/limits.md states the same numbers. */
 #ifndef EVS_BASE_LIMITS_H
 #define EVS_BASE_LIMITS_H
 
@@ -13,5 +13,18 @@
 #define EVS_MAX_REPEATED_BYTES (256U << 20)  /* of one value, in a row */
 #define EVS_MAX_EXPANSION 500U               /* decompressed bytes to each stored one... */
 #define EVS_MAX_UNCHECKED_BYTES (2ULL << 30) /* ...once there are more than this */
+
+/* Of single commands. */
+#define EVS_MAX_LINE_BYTES (4U << 20)
+/* The C library's work grows steeply with these, and it has no limits of its own. */
+#define EVS_MAX_PATTERN_BYTES 2048U /* with each repeat such as x{3} written out */
+#define EVS_MAX_PATTERN_DEPTH 32U
+#define EVS_MAX_HEAP_SERIES_ROWS 1000000U
+#define EVS_MAX_ANSWER_BYTES (256U << 20U) /* as held in memory: 24 for a cell, and its text */
+#define EVS_MAX_PAGE_BYTES 500000000U
+#define EVS_MAX_MERGED_INPUTS 200
+#define EVS_MAX_CATALOG_UNKNOWN_TYPES 16384U
+/* 16 keys each: 67 million consecutive ids, or 4 million scattered ones. */
+#define EVS_MAX_MAP_PAGES (1U << 22)
 
 #endif

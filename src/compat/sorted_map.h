@@ -6,9 +6,7 @@
 #define EVS_COMPAT_SORTED_MAP_H
 
 #include "base/buffer.h"
-
-/* 16 keys each: 67 million consecutive ids, or 4 million scattered ones. */
-#define EVS_MAX_MAP_PAGES (1U << 22)
+#include "base/limits.h"
 
 struct evs_map_page;
 

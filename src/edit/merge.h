@@ -2,10 +2,9 @@
 #ifndef EVS_EDIT_MERGE_H
 #define EVS_EDIT_MERGE_H
 
+#include "base/limits.h"
 #include "edit/placement.h"
 #include "io/log_writer.h"
-
-#define EVS_MAX_MERGED_INPUTS 200
 
 /* Start from all zero, and set the options. Add each input; then write each, in the same order. */
 struct evs_merge {

@@ -2,9 +2,8 @@
 #ifndef EVS_EXPORT_QUERY_H
 #define EVS_EXPORT_QUERY_H
 
+#include "base/limits.h"
 #include "export/export.h"
-
-#define EVS_MAX_ANSWER_BYTES (256U << 20U) /* as held in memory: 24 for a cell, and its text */
 
 /*
  * Sets the job's tables to those that the query reads, and loads them. The answer is the table

@@ -8,9 +8,8 @@
 #ifndef EVS_IO_CATALOG_H
 #define EVS_IO_CATALOG_H
 
+#include "base/limits.h"
 #include "format/encode.h"
-
-#define EVS_MAX_CATALOG_UNKNOWN_TYPES 16384U
 
 /* An event as it is to be written. */
 struct evs_record {

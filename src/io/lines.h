@@ -2,9 +2,8 @@
 #ifndef EVS_IO_LINES_H
 #define EVS_IO_LINES_H
 
+#include "base/limits.h"
 #include "io/source.h"
-
-#define EVS_MAX_LINE_BYTES (4U << 20)
 
 struct evs_line {
     const char *text; /* with no byte order mark in front, and no blanks or CR behind */

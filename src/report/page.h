@@ -2,10 +2,10 @@
 #ifndef EVS_REPORT_PAGE_H
 #define EVS_REPORT_PAGE_H
 
+#include "base/limits.h"
 #include "report/report.h"
 
 #define EVS_DEFAULT_PAGE_BYTES 10000000U
-#define EVS_MAX_PAGE_BYTES 500000000U
 
 /* How much of the log a page holds. */
 struct evs_page_detail {
