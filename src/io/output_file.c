@@ -10,7 +10,7 @@
 
 #include "io/compressor.h"
 #include "io/fd.h"
-#include "io/unnamed_file.h"
+#include "io/platform.h"
 
 #define FLUSH_BYTES (256U << 10)
 #define MOST_LINKS 40

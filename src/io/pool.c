@@ -4,6 +4,8 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "io/platform.h"
+
 /* A job takes tens of microseconds, about as long as waking a thread, so look again first. */
 #define LOOKS_BEFORE_SLEEP 200
 
@@ -76,7 +78,7 @@ struct evs_pool *evs_pool_new(unsigned jobs)
     pthread_cond_init(&pool->finished, NULL);
     while (pool->thread_count + 1 < jobs &&
            pthread_create(&pool->threads[pool->thread_count], NULL, work, pool) == 0)
-        pool->thread_count++;
+        evs_move_thread_away(pool->threads[pool->thread_count++]);
     return pool;
 }
 

@@ -2,6 +2,7 @@
 #include "model/machines.h"
 
 #define MOST_TIED_CAPS 256
+#define PREFETCH_EVENTS 16L
 
 static void tell_event(struct evs_model *model, const struct evs_event *event)
 {
@@ -165,6 +166,11 @@ enum evs_status evs_model_step(void *state, const struct evs_batch *batch, struc
         evs_model_restart(model);
     model->part = batch->part;
     for (const struct evs_event *event = batch->events; event < end && !model->failed;) {
+        /* Another core has just written these, so they are in its cache and not in ours. */
+        if (end - event > 2 * PREFETCH_EVENTS) {
+            __builtin_prefetch(event + 2 * PREFETCH_EVENTS);
+            __builtin_prefetch(event[PREFETCH_EVENTS].payload);
+        }
         if (EVS_LIKELY(!evs_is_note(event))) {
             if (EVS_UNLIKELY(event->time_ns >= model->turn_ns)) {
                 evs_model_turn(model, event->time_ns);

@@ -1,8 +1,10 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl*): for O_TMPFILE */
-#include "io/unnamed_file.h"
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl*): for O_TMPFILE and affinity  \
+                     */
+#include "io/platform.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -52,3 +54,20 @@ int evs_unnamed_file_link(int fd, const char *path)
 }
 
 #endif
+
+void evs_move_thread_away(pthread_t thread)
+{
+#ifdef __linux__
+    cpu_set_t allowed, others;
+    int here = sched_getcpu();
+
+    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    others = allowed;
+    CPU_CLR(here, &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+#else
+    (void)thread;
+#endif
+}
