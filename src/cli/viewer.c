@@ -25,7 +25,6 @@ bool open_report(struct evs_report *report, struct input *input, const struct in
                  size_t budget_bytes)
 {
     const char *path = call->operands.items[0], *slash = strrchr(path, '/');
-    const char *jobs = option_value(call, OPTION_JOBS);
     struct evs_report_options *options = &report->options;
 
     /* A page is made to be shared, so it names no folder. */
@@ -33,7 +32,6 @@ bool open_report(struct evs_report *report, struct input *input, const struct in
     options->start_prefix = option_value(call, OPTION_SPAN_START);
     options->stop_prefix = option_value(call, OPTION_SPAN_STOP);
     options->with_environment = option_given(call, OPTION_ENVIRONMENT);
-    options->on_one_thread = jobs && strcmp(jobs, "1") == 0;
     options->budget_bytes = budget_bytes;
     if (!input_open_either(input, call, path, is_profile))
         return false;

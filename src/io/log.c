@@ -160,6 +160,20 @@ enum evs_status evs_log_keep(struct evs_log *log, struct evs_error *error)
     return EVS_OK;
 }
 
+struct evs_pool *evs_log_pool(struct evs_log *log)
+{
+    return log->pool;
+}
+
+struct evs_log_options evs_log_set_progress(struct evs_log *log, void (*progress)(void *, const char *, uint64_t, uint64_t), void *context)
+{
+    struct evs_log_options before = log->options;
+
+    log->options.progress = progress;
+    log->options.progress_context = context;
+    return before;
+}
+
 const struct evs_log_facts *evs_log_facts(const struct evs_log *log)
 {
     return &log->facts;

@@ -165,7 +165,7 @@ enum evs_status evs_report_index(struct evs_report *report, struct evs_log *log,
                                  struct evs_error *error)
 {
     struct evs_slice_queue *queue =
-        evs_slice_queue_new(evs_tiles_add, &report->tiles, !report->options.on_one_thread);
+        evs_slice_queue_new(evs_tiles_add, &report->tiles, evs_log_pool(log));
     struct evs_model model;
 
     if (!queue)

@@ -12,7 +12,7 @@ struct evs_report_options {
     const char *title;
     struct evs_window window;
     const char *start_prefix, *stop_prefix; /* of spans; NULL for the usual ones */
-    bool with_environment, on_one_thread;
+    bool with_environment;
     size_t budget_bytes; /* of the page, which bounds names and tables */
 };
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "io/fd.h"
-#include "io/log_private.h"
 #include "report/events.h"
 
 /* Requests are answered in turn, so a search must be short enough not to hold up a zoom. */
@@ -175,9 +174,7 @@ static void take_progress(void *context, const char *activity, uint64_t done, ui
 
 void evs_view_follow(struct evs_view_server *server, struct evs_log *log)
 {
-    server->followed = log->options;
-    log->options.progress = take_progress;
-    log->options.progress_context = server;
+    server->followed = evs_log_set_progress(log, take_progress, server);
 }
 
 void evs_view_publish(struct evs_view_server *server, const struct evs_report *report)

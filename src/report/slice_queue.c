@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "io/pool.h"
-
 #define BATCH_SLICES 16384
 
 struct evs_slice_queue {
@@ -40,16 +38,13 @@ static void send_batch(struct evs_slice_queue *queue)
     evs_pool_submit(queue->pool, &queue->job);
 }
 
-struct evs_slice_queue *evs_slice_queue_new(evs_slice_sink *add, void *sink, bool may_use_thread)
+struct evs_slice_queue *evs_slice_queue_new(evs_slice_sink *add, void *sink, struct evs_pool *pool)
 {
     struct evs_slice_queue *queue = calloc(1, sizeof *queue);
 
-    if (queue)
-        queue->pool = evs_pool_new(may_use_thread ? 2 : 1);
-    if (!queue || !queue->pool) {
-        free(queue);
+    if (!queue)
         return NULL;
-    }
+    queue->pool = pool;
     queue->job.run = deliver;
     queue->add = add;
     queue->sink = sink;
@@ -73,6 +68,5 @@ void evs_slice_queue_end(struct evs_slice_queue *queue)
         return;
     send_batch(queue);
     evs_pool_wait(queue->pool, &queue->job);
-    evs_pool_free(queue->pool);
     free(queue);
 }

@@ -35,7 +35,10 @@ main = do
   never <- newEmptyMVar :: IO (MVar ())
   flag <- newTVarIO False
   _ <- newStablePtr (never, flag)
-  let stuck name action = forkIO (myThreadId >>= (`labelThread` name) >> action)
+  let stuck name action = forkIO (myThreadId >>= (`labelThread` name) >> action) >>= untilBlocked
+      untilBlocked t = threadStatus t >>= \status -> case status of
+        ThreadBlocked _ -> pure ()
+        _ -> threadDelay 100 >> untilBlocked t
   _ <- stuck "stuck-mvar" (takeMVar never)
   _ <- stuck "stuck-stm" (atomically (readTVar flag >>= (`unless` retry)))
   _ <- stuck "stuck-delay" (threadDelay 100000000)
