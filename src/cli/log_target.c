@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -113,12 +114,29 @@ bool log_target_open(struct log_target *target, const struct invocation *call,
     return true;
 }
 
+static bool set_aside(struct log_target *target, const char *name)
+{
+    char *real = realpath(name, NULL);
+
+    if (!real)
+        return errno == ENOENT || fail(name, "find it");
+    evs_buffer_puts(&target->earlier, real);
+    evs_buffer_printf(&target->aside, "%s.before-%ld", real, (long)getpid());
+    bool moved = !target->earlier.failed && rename(real, evs_buffer_string(&target->aside)) == 0;
+    free(real);
+    if (!moved)
+        target->aside.size = 0;
+    return moved || fail(name, "set the earlier log aside");
+}
+
 bool log_target_clear(struct log_target *target)
 {
     const char *name = evs_buffer_string(&target->name);
 
     if (!*name)
         return true;
+    if (!set_aside(target, name))
+        return false;
     int fd = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     target->was_cleared = fd >= 0;
     return fd >= 0 ? close(fd) == 0 : fail(name, "create it");
@@ -136,7 +154,13 @@ bool log_target_was_written(struct log_target *target)
 
 void log_target_close(struct log_target *target)
 {
-    if (target->was_cleared && target->before.st_nlink == 0 && !log_target_was_written(target))
+    bool written = target->was_cleared && log_target_was_written(target);
+
+    if (target->aside.size > 0 && written)
+        unlink(evs_buffer_string(&target->aside));
+    else if (target->aside.size > 0)
+        rename(evs_buffer_string(&target->aside), evs_buffer_string(&target->earlier));
+    else if (target->was_cleared && !written)
         unlink(evs_buffer_string(&target->name));
     if (target->folder.size > 0) {
         unlink(evs_buffer_string(&target->path));
@@ -145,4 +169,6 @@ void log_target_close(struct log_target *target)
     evs_buffer_free(&target->name);
     evs_buffer_free(&target->path);
     evs_buffer_free(&target->folder);
+    evs_buffer_free(&target->earlier);
+    evs_buffer_free(&target->aside);
 }

@@ -43,6 +43,8 @@ bool open_report(struct evs_report *report, struct input *input, const struct in
 static enum evs_status excuse(struct evs_report *report, struct input *input, const char *tab,
                               enum evs_status status)
 {
+    if (status == EVS_INVALID && strstr(input->error.message, "--run"))
+        return status; /* the user's slip, and no lack of the log's */
     return input->log ? evs_excuse_tab(report, tab, status, &input->error) : status;
 }
 

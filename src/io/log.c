@@ -165,7 +165,9 @@ struct evs_pool *evs_log_pool(struct evs_log *log)
     return log->pool;
 }
 
-struct evs_log_options evs_log_set_progress(struct evs_log *log, void (*progress)(void *, const char *, uint64_t, uint64_t), void *context)
+struct evs_log_options
+evs_log_set_progress(struct evs_log *log,
+                     void (*progress)(void *, const char *, uint64_t, uint64_t), void *context)
 {
     struct evs_log_options before = log->options;
 

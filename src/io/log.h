@@ -54,7 +54,9 @@ enum evs_status evs_log_survey(struct evs_log *log, struct evs_error *error);
 /* Its workers, for more jobs from the thread that runs its passes. */
 struct evs_pool *evs_log_pool(struct evs_log *log);
 /* Replaces the callback of its options, and returns them as they were. */
-struct evs_log_options evs_log_set_progress(struct evs_log *log, void (*progress)(void *, const char *, uint64_t, uint64_t), void *context);
+struct evs_log_options
+evs_log_set_progress(struct evs_log *log,
+                     void (*progress)(void *, const char *, uint64_t, uint64_t), void *context);
 const struct evs_log_facts *evs_log_facts(const struct evs_log *log);
 /* The distinct headers met so far. */
 const struct evs_headers *evs_log_headers(const struct evs_log *log);

@@ -110,6 +110,8 @@ static void trim(struct evs_recorder *recorder, uint64_t from_ns)
 void evs_recorder_step(struct evs_recorder *recorder, const struct evs_event *event)
 {
     if (event->type == EVS_NOTE_HEADER) {
+        if (recorder->request.pending) /* the tape that it asks for is about to go */
+            await_writer(recorder);
         if (recorder->tape.header)
             dump(recorder);
         evs_tape_free(&recorder->tape);

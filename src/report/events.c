@@ -115,8 +115,9 @@ static enum evs_status step(void *state, const struct evs_batch *batch, struct e
 
     for (size_t i = 0; batch->part == pager->part && i < batch->count; i++) {
         uint64_t time_ns = evs_clock_time(part, batch->events[i].time_ns);
-        if (time_ns > pager->seen_ns && (pager->line_count >= request->most_lines ||
-                                         pager->examined >= request->most_examined)) {
+        if (time_ns > pager->seen_ns &&
+            (pager->line_count >= request->most_lines || pager->lines.size > MOST_PAGE_BYTES / 2 ||
+             pager->examined >= request->most_examined)) {
             enum evs_status status = end_page(pager, time_ns - 1, error);
             if (status != EVS_OK)
                 return status;

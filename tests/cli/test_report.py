@@ -49,6 +49,14 @@ class Report(Case):
     def made_up(self, *events, cap=0):
         return self.file(header_of("spans") + block(cap, *events) + END)
 
+    def test_long_messages_are_all_kept(self):
+        log = self.made_up(*(variable(19, 1000 + i, b"%d" % i + b"x" * 4000) for i in range(5000)))
+        self.assertEqual(len(events_in(self.page(log))), 5000)
+
+    def test_a_bad_run_number_is_refused(self):
+        for run in "abc", "9":
+            self.evscope("report", "--run", run, recorded("heap-hT.eventlog"), "-o", "-", code=2)
+
     def test_a_small_log_keeps_every_event(self):
         log = recorded("ghc96-sparks.eventlog")
         shown = self.output("show", log).decode().split("Events:\n")[1].strip().split("\n")

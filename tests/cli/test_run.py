@@ -131,6 +131,15 @@ class Run(LiveCase):
         self.launch("-o", "log", "--", self.full, "grow")
         self.assertIn(b"wrote no log", self.launch("-o", "log", "--", "true", code=2).stderr)
 
+    def test_a_run_that_never_starts_leaves_the_earlier_log(self):
+        log = self.file(b"from a run that cannot be repeated", "log")
+        self.launch("--record", "nonsense", "-o", "log", "--", self.full, "grow", code=2)
+        self.launch("--live", "-o", "log", "--", "./no-such-program", code=None)
+        self.assertEqual(log.read_bytes(), b"from a run that cannot be repeated")
+        self.launch("--live", "-o", "log", "--", self.full, "grow")
+        self.assertTrue(log.read_bytes().startswith(b"hdrb"))
+        self.assertEqual(list(self.folder.glob("log*")), [log])
+
     def test_signals_are_passed_on_and_so_is_death_by_one(self):
         run = Background(self, "run", "--", self.full, "signals")
         for count, number in enumerate([signal.SIGUSR1, signal.SIGINT, signal.SIGTERM], 1):
