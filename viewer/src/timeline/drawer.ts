@@ -196,7 +196,8 @@ export class Drawer {
     status.textContent =
       `${found.length === MOST_RESULTS ? "The first " : ""}${plural(found.length, "match", "matches")}.` +
       (found.length > 0 ? " Enter goes to the next." : "") +
-      (scope && ` This file keeps only ${scope}; \`evscope view\` has all events, and searches messages, markers and labels.`);
+      (scope &&
+        ` This file keeps only ${scope}; \`evscope view\` has all events, and searches messages, markers and labels.`);
   }
 
   goToMatch(direction: 1 | -1): void {
