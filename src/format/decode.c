@@ -150,7 +150,8 @@ static void take_event(struct step *step, const struct evs_frame *event)
     }
     if (event->end > block->end)
         disown_block_size(step);
-    if (block->timed && event->time_ns > 0 && !evs_block_spans(block, event->time_ns)) {
+    if (block->timed && event->time_ns > 0 && !evs_block_spans(block, event->time_ns) &&
+        !evs_predates_flush(block, event)) {
         block->first_ns = EVS_USUAL_FIRST_NS;
         block->last_ns = EVS_USUAL_LAST_NS;
         block->timed = false;

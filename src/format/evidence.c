@@ -7,6 +7,7 @@
 #define NEAR_NS (10 * MILLISECOND_NS)          /* too close for unrelated bytes to be */
 #define PLAUSIBLE_NS (600000 * MILLISECOND_NS) /* ten minutes between neighbours */
 #define ABSURD_NS (1ULL << 40)                 /* 18 minutes outside a block */
+#define COLLECTION_TAIL_BYTES 512 /* between the reading of the clock and the posting of GC_END */
 #define USUAL_CAPS 1024
 #define WITNESSES 3 /* events that must follow when no bounds help */
 
@@ -19,6 +20,14 @@ static bool between(uint64_t time_ns, uint64_t a_ns, uint64_t b_ns, uint64_t sla
 {
     return (time_ns >= evs_min(a_ns, b_ns) && time_ns <= evs_max(a_ns, b_ns)) ||
            evs_min(distance(time_ns, a_ns), distance(time_ns, b_ns)) <= slack_ns;
+}
+
+/* Posting it, or an event just before, filled the buffer; and the flush may have taken long. */
+bool evs_predates_flush(const struct evs_block *block, const struct evs_frame *event)
+{
+    return (event->id == EVS_GC_START || event->id == EVS_GC_END) && event->time_ns > 0 &&
+           event->time_ns < block->first_ns && block->first_ns - event->time_ns <= PLAUSIBLE_NS &&
+           event->offset - (block->end - block->size) <= COLLECTION_TAIL_BYTES;
 }
 
 /* An event or a block marker, even if its payload is short or the input ends inside it. */
@@ -68,7 +77,8 @@ bool evs_opens_real_block(const struct evs_cursor *cursor, struct evs_view *view
         return first.offset == block.end || first.end == block.end;
     if (first.offset == block.end)
         return first.kind == EVS_FRAME_BLOCK_MARKER;
-    return has_head(&first) && evs_block_spans(&block, first.time_ns);
+    return has_head(&first) &&
+           (evs_block_spans(&block, first.time_ns) || evs_predates_flush(&block, &first));
 }
 
 /* A block marker, an end marker or a header that is borne out. */
@@ -218,7 +228,8 @@ static enum oddity judge_time(const struct evs_block *block, uint64_t before_ns,
     uint64_t stray = stray_ns(block, event->time_ns);
 
     if (!block->timed || stray <= DISORDER_NS || !evs_block_spans(block, after_ns) ||
-        event->id == EVS_CREATE_MACHINE || stray / 16 <= distance(before_ns, after_ns))
+        event->id == EVS_CREATE_MACHINE || evs_predates_flush(block, event) ||
+        stray / 16 <= distance(before_ns, after_ns))
         return ODD_NOT;
     for (uint64_t byte = 0xff; byte != 0; byte <<= 8) {
         uint64_t others = event->time_ns & ~byte;
@@ -237,6 +248,7 @@ static bool defies_runtime(const struct evs_cursor *cursor, struct evs_view *vie
 
     return block->timed && block->by_runtime && event->kind == EVS_FRAME_EVENT &&
            event->offset < block->end && event->id != EVS_CREATE_MACHINE &&
+           !evs_predates_flush(block, event) &&
            (event->time_ns == 0 || stray_ns(block, event->time_ns) > DISORDER_NS) &&
            (event->time_ns == 0 || !has_witnesses(cursor, view, *event));
 }
@@ -292,7 +304,8 @@ static bool ends_well(const struct evs_cursor *cursor, struct evs_view *view,
         return only_id_is_wrong(cursor, view, event, next) || log_stops_in_head(view, next);
     if (!has_head(next) || is_real_boundary(cursor, view, next))
         return true;
-    if (next->kind != EVS_FRAME_BLOCK_MARKER && evs_block_spans(block, next->time_ns))
+    if ((next->kind != EVS_FRAME_BLOCK_MARKER && evs_block_spans(block, next->time_ns)) ||
+        evs_predates_flush(block, next))
         return true;
     return believes_stray(cursor, view, event, next) ||
            (next->kind != EVS_FRAME_CUT && log_stops_in_head(view, next));

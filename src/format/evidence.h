@@ -15,6 +15,9 @@ enum evs_verdict {
     EVS_RUNS_INTO_DAMAGE,
 };
 
+/* Whether it is one of those that a sound runtime stamps before their block began. */
+bool evs_predates_flush(const struct evs_block *block, const struct evs_frame *event);
+
 /* Judges the event at the cursor by what follows it. */
 enum evs_verdict evs_judge_event(const struct evs_cursor *cursor, struct evs_view *view,
                                  const struct evs_frame *event);

@@ -97,6 +97,17 @@ class Format(Case):
         log = header({0: 10, 7: 2}) + event(0, 1, "HQ", 0, 4) + END
         self.assertIn(b"before 6.12", self.evscope("show", self.file(log)).stderr)
 
+    def test_a_collection_may_be_stamped_before_a_slow_flush(self):
+        opened = 2_384_224_000
+        for early in opened - 1_189_269, opened - 2**24, opened - 2**31:
+            for place in range(3):
+                events = [event(54, opened + 500 + 20_000_000 * i) for i in range(6)]
+                events.insert(place, event(10, early))
+                body = b"".join(events)
+                marker = event(18, opened, "IQH", 24 + len(body), opened + 10**9, 1)
+                lines = self.lines(MODERN + marker + body + END)
+                self.assertEqual((len(lines), lines[place]), (7, f"{early}: cap 1: finished GC"))
+
     def test_events_between_blocks_have_no_capability(self):
         log = MODERN + run(1) + block(2, run(2), run(3)) + run(4) + block(1, run(5)) + END
         caps = [line.split(": ")[1] for line in self.lines(log)]
