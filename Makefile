@@ -48,7 +48,7 @@ test:
 	@scripts/install-packages build viewer shim test
 	@$(MAKE) test-build
 	@cd build/test && ctest -j $(JOBS) --output-on-failure --timeout 300 $(if $(ONLY),-R '$(ONLY)')
-	@grep -hi 'skipped' build/test/Testing/Temporary/LastTest.log | sort -u || true
+	@grep -hE "skipped ['\"]|SKIPPED" build/test/Testing/Temporary/LastTest.log | sort -u || true
 
 # `make lint ONLY='src/io/*.c'` checks some files.
 lint:

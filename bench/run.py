@@ -30,16 +30,18 @@ def real_log(megabytes: int, name: str = "", *rts_flags: str) -> Path:
     return path
 
 
-def seconds(command: Command) -> float:
+def seconds(command: Command, quiet: bool = True) -> float:
     start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL if quiet else None, check=True
+    )
     return time.perf_counter() - start
 
 
 def seconds_and_peak_mb(command: Command) -> tuple[float, float]:
     """Through GNU time, since a child of this process would start with this process's peak."""
     report = LOGS / "peak"
-    elapsed = seconds(["/usr/bin/time", "-f", "%M", "-o", report, *command])
+    elapsed = seconds(["/usr/bin/time", "-f", "%M", "-o", report, *command], quiet=False)
     return elapsed, int(report.read_text()) * 1024 / 1e6
 
 
@@ -163,7 +165,7 @@ SHAPES = {
 SECTIONS: dict[str, Callable[[], None]] = {
     "100mb": lambda: compare_with_cat(100, MAIN, ROUNDS, peer=True),
     "1gb": lambda: compare_with_cat(1000, MAIN, 3, peer=False),
-    "10gb": lambda: compare_with_cat(10000, MAIN, 1, peer=False),
+    "10gb": lambda: compare_with_cat(10000, SHAPE_COMMANDS, 1, peer=False),
     "shapes": compare_shapes,
     "streams": compare_streams,
     "runtime": lambda: run_own_benchmark("Posting events", [BUILD / "runtime_cost"]),
