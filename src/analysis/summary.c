@@ -1,20 +1,8 @@
 #include "analysis/summary.h"
 
 #include "analysis/findings/rules.h"
-#include "io/cut_mark.h"
 
 #define WORST_KEPT 5
-
-enum evs_status evs_summary_skip_to_cut(struct evs_model *model, struct evs_log *log,
-                                        struct evs_error *error)
-{
-    uint64_t start_ns = 0;
-    enum evs_status status = evs_read_cut_mark(log, &start_ns, error);
-
-    model->window.from_ns =
-        evs_min(evs_max(model->window.from_ns, start_ns), model->window.until_ns);
-    return status;
-}
 
 static void on_period(void *context, const struct evs_period *period)
 {
@@ -90,11 +78,8 @@ enum evs_status evs_summary_finish(struct evs_summary *summary, struct evs_error
 enum evs_status evs_summary_run(struct evs_summary *summary, struct evs_model *model,
                                 struct evs_log *log, struct evs_error *error)
 {
-    enum evs_status status = evs_summary_skip_to_cut(model, log, error);
-
     evs_summary_observe(summary, model);
-    if (status == EVS_OK)
-        status = evs_model_run(model, log, error);
+    enum evs_status status = evs_model_run(model, log, error);
     return status == EVS_OK ? evs_summary_finish(summary, error) : status;
 }
 

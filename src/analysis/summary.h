@@ -3,7 +3,6 @@
  *
  *     evs_model_init(&model);
  *     model.window = window;
- *     status = evs_summary_skip_to_cut(&model, log, error);
  *     evs_summary_observe(&summary, &model);
  *     status = evs_model_run(&model, log, error);
  *     status = evs_summary_finish(&summary, error);
@@ -11,7 +10,7 @@
  *     evs_model_free(&model);
  *     evs_summary_free(&summary);
  *
- * evs_summary_run() does the middle four.
+ * evs_summary_run() does the middle three.
  */
 #ifndef EVS_ANALYSIS_SUMMARY_H
 #define EVS_ANALYSIS_SUMMARY_H
@@ -47,9 +46,6 @@ struct evs_summary {
     struct evs_error profile_error;
 };
 
-/* Narrows the model's window to where a log made by `evscope cut` starts. Before any pass. */
-enum evs_status evs_summary_skip_to_cut(struct evs_model *model, struct evs_log *log,
-                                        struct evs_error *error);
 /* Initialises `summary`. The model's window must be set. */
 void evs_summary_observe(struct evs_summary *summary, struct evs_model *model);
 enum evs_status evs_summary_finish(struct evs_summary *summary, struct evs_error *error);

@@ -24,7 +24,7 @@ enum evs_status input_find_time(struct input *input, const char *when, uint64_t 
     return evs_find_marker(input->log, when, after_ns, time_ns, &input->error);
 }
 
-static enum evs_status find_window(struct input *input, const struct invocation *call)
+static enum evs_status find_asked_window(struct input *input, const struct invocation *call)
 {
     struct evs_window *window = &input->filter.window;
     const char *from = option_value(call, OPTION_FROM), *until = option_value(call, OPTION_UNTIL);
@@ -39,6 +39,21 @@ static enum evs_status find_window(struct input *input, const struct invocation 
     if (status == EVS_OK && window->until_ns < window->from_ns)
         return evs_fail(&input->error, EVS_INVALID, EVS_NO_OFFSET,
                         "--until %s comes before --from %s", until, from);
+    return status;
+}
+
+/* A cut keeps the start-up events, but its figures are those of the time that it covers. */
+static enum evs_status find_window(struct input *input, const struct invocation *call)
+{
+    struct evs_window *window = &input->filter.window;
+    enum evs_status status = EVS_OK;
+    uint64_t cut_start_ns = 0;
+
+    if (input->log && call->command->group == GROUP_EXPLAIN)
+        status = evs_read_cut_mark(input->log, &cut_start_ns, &input->error);
+    if (status == EVS_OK)
+        status = find_asked_window(input, call);
+    window->from_ns = evs_max(window->from_ns, evs_min(cut_start_ns, window->until_ns));
     return status;
 }
 
@@ -72,7 +87,7 @@ bool input_open(struct input *input, const struct invocation *call, const char *
 bool input_open_either(struct input *input, const struct invocation *call, const char *path,
                        bool (*is_report)(struct evs_bytes start))
 {
-    uint64_t jobs = 0, cut_start_ns = 0;
+    uint64_t jobs = 0;
 
     *input = (struct input){.path = path};
     if (!option_number(call, OPTION_JOBS, 1, EVS_MAX_JOBS, &jobs) ||
@@ -82,13 +97,8 @@ bool input_open_either(struct input *input, const struct invocation *call, const
     }
     struct evs_log_options options = {.jobs = jobs, .progress = show_progress};
     enum evs_status status = open_path(input, &options, is_report);
-    if (status == EVS_OK && input->log && call->command->group == GROUP_EXPLAIN)
-        status = evs_read_cut_mark(input->log, &cut_start_ns, &input->error);
     if (status == EVS_OK)
         status = find_window(input, call);
-    /* A cut keeps the start-up events, but its figures are those of the time that it covers. */
-    struct evs_window *window = &input->filter.window;
-    window->from_ns = evs_max(window->from_ns, evs_min(cut_start_ns, window->until_ns));
     if (status != EVS_OK)
         input_close(input, status);
     return status == EVS_OK;

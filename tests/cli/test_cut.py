@@ -74,6 +74,8 @@ class Filters(RewriteCase):
         log = recorded("healthy-par.eventlog")
         self.rewrite("cut", log, "--from", "100ms")
         self.assertEqual(figures(self.out), figures("--from", "100ms", log))
+        in_a_fleet = json.loads(self.output("stats", "--json", self.out, log).splitlines()[0])
+        self.assertEqual(in_a_fleet["allocated_bytes"], figures("--from", "100ms", log)[0])
 
     def test_each_filter_keeps_what_show_prints(self):
         log = self.plain(recorded("spans.eventlog"))
