@@ -38,13 +38,6 @@ void evs_encode_header(struct evs_buffer *out, const struct evs_entry *entries, 
     evs_buffer_puts(out, EVS_HEADER_END);
 }
 
-void evs_encode_schema_header(struct evs_buffer *out)
-{
-    struct evs_entry entries[EVS_SCHEMA_IDS];
-    size_t count = evs_schema_entries(entries);
-    evs_encode_header(out, entries, count);
-}
-
 uint64_t evs_wire_max(enum evs_wire wire)
 {
     switch (wire) {

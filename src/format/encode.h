@@ -29,9 +29,8 @@ struct evs_entry evs_spec_entry(const struct evs_spec *spec);
 /* What today's GHC declares, by ascending id. Returns how many. */
 size_t evs_schema_entries(struct evs_entry entries[EVS_SCHEMA_IDS]);
 
-/* Each appends a whole header, up to the first event. The caller checks `out->failed`. */
+/* Appends a whole header, up to the first event. The caller checks `out->failed`. */
 void evs_encode_header(struct evs_buffer *out, const struct evs_entry *entries, size_t count);
-void evs_encode_schema_header(struct evs_buffer *out);
 
 static inline uint8_t *evs_put_head(uint8_t *at, uint16_t id, uint64_t time_ns)
 {
