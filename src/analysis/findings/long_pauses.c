@@ -14,9 +14,9 @@ bool evs_rule_long_pauses(const struct evs_summary *summary, struct evs_finding 
         return false;
 
     finding->title = "Major collections stop the program for long";
-    finding->account =
-        "Major collections of 50 ms or more: {long_pauses}, taking {total_pause_ns}. "
-        "The longest took {max_pause_ns}, to trace {live_bytes} of live data.";
+    finding->account = "Major collections of 50 ms or more with 40 MiB live: {long_pauses}, taking "
+                       "{total_pause_ns}. "
+                       "The longest took {max_pause_ns}, to trace {live_bytes} of live data.";
     finding->advice = "The pause follows the live data. Trace it concurrently, at some cost in "
                       "memory (needs -threaded), or move lasting data to a compact region.";
     finding->rts_flags = "--nonmoving-gc";
