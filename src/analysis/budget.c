@@ -13,18 +13,42 @@ static struct evs_value limit_of(const struct evs_budget *budget, const struct e
     return evs_real(base + base * budget->amount / 100);
 }
 
+/* A flag is advised only if the run lacks that whole class of events. */
+static void explain_absence(const char *whose, enum evs_key_figure figure,
+                            const struct evs_value *figures, struct evs_result *result)
+{
+    const struct evs_key_figure_spec *spec = &evs_key_figures[figure];
+    struct evs_value collections = figures[EVS_KEY_COLLECTIONS], majors = figures[EVS_KEY_MAJORS];
+    bool of_gc = strncmp(spec->rts_flag, "-lg", 3) == 0 && collections.kind != EVS_VALUE_ABSENT;
+    const char *reason = NULL;
+
+    if (of_gc && collections.uint == 0)
+        reason = "no collection ends in the time chosen. Widen --from and --until";
+    else if (figure == EVS_KEY_MAX_LIVE && majors.kind != EVS_VALUE_ABSENT && majors.uint == 0)
+        reason = "no major collection ends in the time chosen. Widen --from and --until";
+    else if (figure == EVS_KEY_SPARKS_CONVERTED && figures[EVS_KEY_SPARKS].kind != EVS_VALUE_ABSENT)
+        reason = "there are no sparks";
+    else if (figures[EVS_KEY_ELAPSED].kind == EVS_VALUE_ABSENT)
+        reason = "there are no events in the time chosen";
+    if (reason)
+        evs_add_note(result, "The %s has no %s, as %s.", whose, spec->name, reason);
+    else if (collections.kind != EVS_VALUE_ABSENT && collections.uint == 0 &&
+             strncmp(spec->rts_flag, "-lp", 3) == 0)
+        evs_add_note(result, "The %s has no %s: sparks are counted at collections, with +RTS %s.",
+                     whose, spec->name, spec->rts_flag);
+    else
+        evs_add_note(result, "The %s has no %s. Record it with +RTS %s.", whose, spec->name,
+                     spec->rts_flag);
+}
+
 static enum evs_verdict judge(const struct evs_budget *budget, struct evs_value value,
                               struct evs_value limit, struct evs_result *result)
 {
     const struct evs_key_figure_spec *spec = &evs_key_figures[budget->figure];
     double number = 0, bound = 0;
 
-    if (!evs_value_number(value, &number) || !evs_value_number(limit, &bound)) {
-        evs_add_note(result, "The %s has no %s. Record it with +RTS %s.",
-                     value.kind == EVS_VALUE_ABSENT ? "log" : "baseline", spec->name,
-                     spec->rts_flag);
+    if (!evs_value_number(value, &number) || !evs_value_number(limit, &bound))
         return EVS_BUDGET_UNKNOWN;
-    }
     bool within = budget->is_floor ? number >= bound : number <= bound;
     if (value.quality == EVS_LOWER_BOUND && within != budget->is_floor) {
         evs_add_note(result, "The log has lost events, so %s may have been higher.", spec->name);
@@ -52,6 +76,10 @@ enum evs_verdict evs_judge_budgets(const struct evs_budget *budgets, size_t coun
         struct evs_value value = figures[budget->figure], limit = limit_of(budget, baseline);
         enum evs_verdict verdict = judge(budget, value, limit, result);
 
+        if (value.kind == EVS_VALUE_ABSENT)
+            explain_absence("log", budget->figure, figures, result);
+        else if (limit.kind == EVS_VALUE_ABSENT)
+            explain_absence("baseline", budget->figure, baseline, result);
         worst = verdict > worst ? verdict : worst;
         EVS_ADD_ROW(table, evs_string(words[verdict]), evs_string(spec->name), value,
                     evs_string(budget->is_floor ? "min" : "max"), evs_in_unit(spec->unit, limit),

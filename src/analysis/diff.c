@@ -1,10 +1,11 @@
 /* Reading one side. The order of a row's amounts is that of its columns in diff_result.c. */
 #include "analysis/diff.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "analysis/span_stats.h"
-#include "analysis/ticky.h"
+#include "base/words.h"
 
 #define AMOUNTS(...) ((const uint64_t[EVS_PAIR_AMOUNTS]){__VA_ARGS__})
 
@@ -56,14 +57,25 @@ static void take_spans(struct evs_pairing *pairing, size_t side, const struct ev
     }
 }
 
-static void take_bands(struct evs_pairing *pairing, size_t side,
-                       const struct evs_heap_profile *heap)
+/* A .hp file's shortened stack, "(256)parse/ma...", keeps a number that differs between runs. */
+static struct evs_bytes lasting_name(const struct evs_band *band)
 {
+    const char *end = strchr(band->name, ')');
+    bool numbered = band->name[0] == '(' && end && evs_ends_with(end, "...");
+
+    return evs_bytes_of(numbered && isdigit((unsigned char)band->name[1]) ? end + 1 : band->name);
+}
+
+void evs_diff_take_heap(struct evs_diff *diff, size_t side, const struct evs_heap_profile *heap)
+{
+    struct evs_pairing *pairing = &diff->topics[EVS_DIFF_BANDS];
+
+    diff->breakdowns[side] = heap->breakdown;
     pairing->has_side[side] = heap->censuses.count > 0;
     for (size_t i = 0; i < heap->bands.count; i++) {
         const struct evs_band *band = heap->bands.items[i];
         uint64_t mean_bytes = (uint64_t)fmin(fmax(band->mean_bytes, 0), 0x1p63);
-        evs_pairing_add(pairing, side, evs_bytes_of(band->name),
+        evs_pairing_add(pairing, side, lasting_name(band),
                         band->location ? band->location : band->module,
                         AMOUNTS(band->peak_bytes, mean_bytes));
     }
@@ -83,10 +95,11 @@ static void take_cost_centres(struct evs_pairing *pairing, size_t side,
     }
 }
 
-static void take_closures(struct evs_pairing *pairing, size_t side,
-                          const struct evs_ticky_profile *ticky)
+void evs_diff_take_ticky(struct evs_diff *diff, size_t side, const struct evs_ticky_profile *ticky)
 {
-    pairing->has_side[side] = ticky->samples > 0;
+    struct evs_pairing *pairing = &diff->topics[EVS_DIFF_CLOSURES];
+
+    pairing->has_side[side] = ticky->closures.count > 0;
     for (size_t i = 0; i < ticky->closures.count; i++) {
         const struct evs_ticky_closure *closure = ticky->closures.items[i];
         evs_pairing_add(pairing, side, evs_bytes_of(closure->about.name), closure->location,
@@ -101,9 +114,8 @@ static void take_summary(struct evs_diff *diff, size_t side, const struct evs_su
         diff->finding_ids[summary->findings[i].kind] = summary->findings[i].id;
         diff->found[side][summary->findings[i].kind] = true;
     }
-    diff->breakdowns[side] = summary->heap_profile.breakdown;
     take_pauses(&diff->topics[EVS_DIFF_PAUSES], side, &summary->gc);
-    take_bands(&diff->topics[EVS_DIFF_BANDS], side, &summary->heap_profile);
+    evs_diff_take_heap(diff, side, &summary->heap_profile);
     take_cost_centres(&diff->topics[EVS_DIFF_COST_CENTRES], side, summary);
 }
 
@@ -126,7 +138,8 @@ enum evs_status evs_diff_read(struct evs_diff *diff, size_t side, struct evs_mod
     if (status == EVS_OK) {
         take_summary(diff, side, &summary);
         take_spans(&diff->topics[EVS_DIFF_SPANS], side, &spans);
-        take_closures(&diff->topics[EVS_DIFF_CLOSURES], side, &ticky.profile);
+        if (ticky.profile.samples > 0)
+            evs_diff_take_ticky(diff, side, &ticky.profile);
     }
     evs_summary_free(&summary);
     evs_span_stats_free(&spans);

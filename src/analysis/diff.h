@@ -4,6 +4,7 @@
 
 #include "analysis/pairing.h"
 #include "analysis/summary.h"
+#include "analysis/ticky.h"
 
 enum evs_diff_topic {
     EVS_DIFF_PAUSES,
@@ -26,6 +27,9 @@ struct evs_diff {
 /* `model` is fresh, with its window and span prefixes set. Afterwards it can only be freed. */
 enum evs_status evs_diff_read(struct evs_diff *diff, size_t side, struct evs_model *model,
                               struct evs_log *log, struct evs_error *error);
+/* In place of that, for a side that is only a .hp file or a .ticky report. */
+void evs_diff_take_heap(struct evs_diff *diff, size_t side, const struct evs_heap_profile *heap);
+void evs_diff_take_ticky(struct evs_diff *diff, size_t side, const struct evs_ticky_profile *ticky);
 /* Once, after both sides. `top` cuts every table but the key figures; 0 keeps all. */
 void evs_diff_result(struct evs_diff *diff, size_t top, struct evs_result *result);
 void evs_diff_free(struct evs_diff *diff);

@@ -63,8 +63,15 @@ static struct evs_value difference(uint64_t before, uint64_t after)
 struct figure_row {
     size_t figure;
     double before, after;
-    double size; /* of the change, from 0 to 1; negative if it is unknown */
+    double size; /* of the change, as a share of `before`; negative if it is unknown */
 };
+
+static double size_of_change(double before, double after)
+{
+    if (before == after)
+        return 0;
+    return before > 0 ? fabs(after - before) / before : INFINITY;
+}
 
 static int larger_first(const void *left, const void *right)
 {
@@ -90,9 +97,7 @@ static void add_figures(const struct evs_diff *diff, struct evs_result *result)
         *row = (struct figure_row){.figure = i, .size = -1};
         if (evs_value_number(diff->figures[0][i], &row->before) &&
             evs_value_number(diff->figures[1][i], &row->after))
-            row->size = row->before == row->after
-                            ? 0
-                            : fabs(row->after - row->before) / fmax(row->after, row->before);
+            row->size = size_of_change(row->before, row->after);
     }
     qsort(rows, EVS_KEY_FIGURE_COUNT, sizeof *rows, larger_first);
     for (const struct figure_row *row = rows; row < rows + EVS_KEY_FIGURE_COUNT; row++) {
@@ -106,6 +111,13 @@ static void add_figures(const struct evs_diff *diff, struct evs_result *result)
     }
 }
 
+/* Absent for a side that could not be judged. */
+static struct evs_value has_finding(const struct evs_diff *diff, size_t side, size_t kind)
+{
+    return evs_if(diff->figures[side][EVS_KEY_FINDINGS].kind != EVS_VALUE_ABSENT,
+                  evs_bool(diff->found[side][kind]));
+}
+
 static void add_findings(const struct evs_diff *diff, struct evs_result *result)
 {
     static const struct evs_column columns[] = {
@@ -117,8 +129,8 @@ static void add_findings(const struct evs_diff *diff, struct evs_result *result)
 
     for (size_t kind = 0; kind < EVS_FINDING_KINDS; kind++)
         if (diff->finding_ids[kind])
-            EVS_ADD_ROW(table, evs_string(diff->finding_ids[kind]), evs_bool(diff->found[0][kind]),
-                        evs_bool(diff->found[1][kind]));
+            EVS_ADD_ROW(table, evs_string(diff->finding_ids[kind]), has_finding(diff, 0, kind),
+                        has_finding(diff, 1, kind));
 }
 
 static void add_pair(struct evs_table *table, const struct topic *topic,
@@ -141,6 +153,19 @@ static void add_pair(struct evs_table *table, const struct topic *topic,
     evs_add_row(table, 0, cells, topic->column_count);
 }
 
+static bool bands_compare(const struct evs_diff *diff, struct evs_result *result)
+{
+    if (diff->breakdowns[0] == EVS_BY_UNKNOWN || diff->breakdowns[1] == EVS_BY_UNKNOWN) {
+        evs_add_note(result, "Bands are matched by name alone: a .hp file, like a log joined "
+                             "late, does not say which +RTS -h flag made it. It also shortens "
+                             "stacks, unless the run has a flag such as +RTS -L200.");
+        return true;
+    }
+    if (diff->breakdowns[0] != diff->breakdowns[1])
+        evs_add_note(result, "The heap profiles have different breakdowns, so are not compared.");
+    return diff->breakdowns[0] == diff->breakdowns[1];
+}
+
 static void add_topic(struct evs_diff *diff, enum evs_diff_topic which, size_t top,
                       struct evs_result *result)
 {
@@ -154,10 +179,8 @@ static void add_topic(struct evs_diff *diff, enum evs_diff_topic which, size_t t
                      pairing->has_side[0] ? "A" : "B", topic->subject);
     if (!pairing->has_side[0] || !pairing->has_side[1])
         return;
-    if (which == EVS_DIFF_BANDS && diff->breakdowns[0] != diff->breakdowns[1]) {
-        evs_add_note(result, "The heap profiles have different breakdowns, so are not compared.");
+    if (which == EVS_DIFF_BANDS && !bands_compare(diff, result))
         return;
-    }
     evs_pairing_finish(pairing);
     result->failed |= pairing->failed;
     for (size_t i = 0, shown = evs_table_cut(table, pairing->pairs.count, top); i < shown; i++)

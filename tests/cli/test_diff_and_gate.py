@@ -17,11 +17,7 @@ class Diff(Case):
         diff = self.diff(log("small-nursery"), log("healthy-batches"))
         row = next(row for row in diff["key_figures"] if row["name"] == "gc.collections")
         self.assertEqual((row["a_value"], row["b_value"], row["change"]), (9190, 18, -9172))
-        sizes = [
-            abs(row["change"]) / max(row["a_value"], row["b_value"])
-            for row in diff["key_figures"]
-            if row["change"]
-        ]
+        sizes = [abs(row["change_share"]) for row in diff["key_figures"] if row["change"]]
         self.assertEqual(sizes, sorted(sizes, reverse=True))
         self.assertEqual(diff["findings"], [{"id": "gc-bound", "in_a": True, "in_b": False}])
         counts = [(row["name"], row["a_count"], row["b_count"]) for row in diff["pauses"]]
@@ -64,6 +60,30 @@ class Diff(Case):
             self.assertEqual(diff["bands"], [])
             self.assertIn(note, " ".join(diff["notes"]))
 
+    def test_a_hp_file_equals_the_log_of_its_run(self):
+        diff = self.diff(recorded("heap-hT.hp"), log("heap-hT"))
+        peaks = [(row["a_peak_bytes"], row["b_peak_bytes"]) for row in diff["bands"]]
+        self.assertIn((11724168, 11724168), peaks)
+        self.assertEqual([(a, b) for a, b in peaks if a != b], [])
+
+    def test_a_hp_file_is_not_said_to_lack_a_finding(self):
+        diff = self.diff(log("cache-growth-hT"), recorded("cache-growth-hT.hp"))
+        self.assertIn({"id": "heap-growth", "in_a": True, "in_b": None}, diff["findings"])
+
+    def test_shortened_stacks_match_whatever_their_numbers(self):
+        before = recorded("heap-hc.hp")
+        after = self.file(contents(before).replace(b"(256)", b"(999)"), "after.hp")
+        peaks = {row["name"]: row["b_peak_bytes"] for row in self.diff(before, after)["bands"]}
+        self.assertEqual(peaks["parse.s/parse/main.re..."], 10463328)
+        self.assertNotIn(None, peaks.values())
+
+    def test_ticky_reports(self):
+        before = recorded("ticky.ticky")
+        after = self.file(contents(before).replace(b"$wgo9", b"$wgo8"), "after.ticky")
+        rows = [row for row in self.diff(before, after)["closures"] if row["change_alloc_by_bytes"]]
+        found = [(row["a_alloc_by_bytes"], row["b_alloc_by_bytes"]) for row in rows]
+        self.assertCountEqual(found, [(4799976, None), (None, 4799976)])
+
 
 class Gate(Case):
     def verdicts(self, code, name, *budgets):
@@ -97,6 +117,22 @@ class Gate(Case):
         ]:
             self.assertEqual(self.verdicts(2, name, *budget), ["unknown"])
         self.assertEqual(self.verdicts(1, "killed", "--max=pause.max=1ms"), ["fail"])
+
+    def test_flags_are_advised_only_to_a_log_that_lacks_them(self):
+        in_a_stop = ["--from", "0.1s", "--until", "0.3s", log("slow-sync")]
+        for words, advice in [
+            (["--max=pause.max=1s", *in_a_stop], b"no collection ends"),
+            (["--max=pause.max=1s", "--from", "1h", log("slow-sync")], b"no events"),
+            (
+                ["--max=heap.max_live=1g", "--until", "0.1s", log("healthy-par")],
+                b"no major",
+            ),
+            (["--min=sparks.converted=1%", log("slow-sync")], b"no sparks"),
+            (["--max=pause.max=1s", log("prof-time")], b"+RTS -lg"),
+        ]:
+            text = self.evscope("gate", *words, code=2).stdout
+            self.assertIn(advice, text)
+            self.assertEqual(b"+RTS" in text, b"+RTS" in advice)
 
     def test_a_file_of_budgets(self):
         budgets = self.file(b"# CI\n\nmax gc.collections=18 # now\r\nmin gc.collections=19", "b")

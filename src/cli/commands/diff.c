@@ -1,10 +1,35 @@
 #include "analysis/diff.h"
+#include "analysis/hp_file.h"
+#include "analysis/ticky_file.h"
 #include "cli/console.h"
-#include "cli/input.h"
 #include "cli/printer.h"
+#include "cli/profiles.h"
 #include "cli/question.h"
 
 #define DEFAULT_TOP 10
+
+static bool is_report(struct evs_bytes start)
+{
+    return evs_is_hp_file(start) || evs_is_ticky_file(start);
+}
+
+static enum evs_status read_report(struct input *input, const struct invocation *call, size_t side,
+                                   struct evs_diff *diff)
+{
+    struct evs_heap_profile heap = {0};
+    struct evs_ticky_profile ticky = {0};
+    bool is_heap = evs_is_hp_file(evs_buffer_bytes(&input->text.ahead));
+    enum evs_status status =
+        is_heap ? read_heap_profile(input, call, &heap) : read_ticky_profile(input, call, &ticky);
+
+    if (status == EVS_OK) {
+        evs_diff_take_heap(diff, side, &heap);
+        evs_diff_take_ticky(diff, side, &ticky);
+    }
+    evs_heap_free(&heap);
+    evs_ticky_free(&ticky);
+    return status;
+}
 
 static bool read_side(const struct invocation *call, size_t side, struct evs_diff *diff)
 {
@@ -12,10 +37,12 @@ static bool read_side(const struct invocation *call, size_t side, struct evs_dif
     struct input input;
 
     evs_model_init(&model);
-    if (!take_span_prefixes(call, &model) || !input_open(&input, call, call->operands.items[side]))
+    if (!take_span_prefixes(call, &model) ||
+        !input_open_either(&input, call, call->operands.items[side], is_report))
         return false;
     model.window = input.filter.window;
-    enum evs_status status = evs_diff_read(diff, side, &model, input.log, &input.error);
+    enum evs_status status = input.log ? evs_diff_read(diff, side, &model, input.log, &input.error)
+                                       : read_report(&input, call, side, diff);
     evs_model_free(&model);
     return input_close(&input, status) == EXIT_DONE;
 }
@@ -57,9 +84,12 @@ const struct command diff_command = {
     .summary = "Compare two runs, largest change first",
     .details = "Key figures, findings, pauses, spans, heap bands, cost centres and ticky\n"
                "counters, as far as both logs have them. Rows are matched by name and source\n"
-               "location, so the logs may be of different builds. A change is B minus A.\n",
+               "location, so the logs may be of different builds. A change is B minus A. Key\n"
+               "figures are ranked by the percentage, and other rows by the amount. A and B may\n"
+               "also be .hp files or .ticky reports.\n",
     .examples = "  evscope diff before.eventlog after.eventlog\n"
-                "  evscope diff --from 'warmed up' --table spans before.eventlog after.eventlog\n",
+                "  evscope diff --from 'warmed up' --table spans before.eventlog after.eventlog\n"
+                "  evscope diff before.hp after.hp\n",
     .options = OPTIONS(WINDOW_OPTIONS, RESULT_OPTIONS, OPTION_SPAN_START, OPTION_SPAN_STOP),
     .least_operands = 2,
     .most_operands = 2,
