@@ -13,6 +13,7 @@
     X(SLOW_GC_SYNC, slow_gc_sync, "slow-gc-sync")                                                  \
     X(SPARK_WASTE, spark_waste, "spark-waste")                                                     \
     X(LONG_PAUSES, long_pauses, "long-pauses")                                                     \
+    X(LONG_STOP, long_stop, "long-stop")                                                           \
     X(GC_BOUND, gc_bound, "gc-bound")                                                              \
     X(CONTENTION, contention, "contention")                                                        \
     X(LOW_PARALLELISM, low_parallelism, "low-parallelism")

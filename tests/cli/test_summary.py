@@ -115,8 +115,17 @@ class Findings(Summarising):
             self.assertEqual(ids(self.summary(self.file(whole[: len(whole) * tenths // 10]))), [])
 
     def test_a_window_inside_a_stop_is_not_called_well(self):
-        text = self.output("--from", "0.1s", "--until", "0.3s", log("slow-sync"))
-        self.assertIn(b"world is stopped", b" ".join(text.split()))
+        """The runtime reported a wait of 390 ms, which began at 3 ms."""
+        (stop,) = self.summary("--from", "0.1s", "--until", "0.3s", log("slow-sync"))["findings"]
+        self.assertEqual((stop["id"], stop["cost_share"]), ("long-stop", 1))
+        self.assertEqual(stop["evidence"]["stopped_ns"] // (10 * MS), 29)
+        self.assertEqual(ids(self.summary("--until", "30ms", log("slow-sync"))), [])
+
+    def test_a_larger_nursery_is_not_advised_for_data_that_lasts(self):
+        leak, churn = self.summaries(log("thunk-leak"), log("small-nursery"))
+        for summary, flags in (leak, "-l -hT"), (churn, "-A16m"):
+            advice = {finding["id"]: finding["rts_flags"] for finding in summary["findings"]}
+            self.assertEqual(advice["gc-bound"], flags)
 
     def test_names_from_before_a_window_are_known(self):
         self.assertRegex(self.output("--from", "0.3s", log("prof-time")), rb"Hottest +[a-z]")
@@ -214,6 +223,8 @@ class CommandLine(Case):
             ("absent.eventlog", b"absent.eventlog: cannot open"),
         ]:
             self.assertIn(message, self.evscope(word, code=2).stderr)
+        done = self.evscope("--json", "gc", log("thunk-leak"), code=2)
+        self.assertEqual((done.stdout, b"command comes first" in done.stderr), (b"", True))
 
 
 class Fleets(Summarising):

@@ -3,6 +3,7 @@
 #define LEAST_SHARE 0.4
 #define GLARING_SHARE 0.7
 #define LEAST_LATE_SHARE 0.15
+#define LEAST_LASTING_BYTES (16 * EVS_MIB)
 
 /* Data that is loaded once has to be copied, and then costs nothing more. */
 static bool ends_with_loading(const struct evs_summary *summary)
@@ -20,6 +21,13 @@ static bool ends_with_loading(const struct evs_summary *summary)
            LEAST_LATE_SHARE;
 }
 
+/* Minor collections copy lasting data twice, in a nursery of any size. */
+static bool copies_lasting_data(const struct evs_heap_watch *heap)
+{
+    return heap->fullest.live_bytes >= LEAST_LASTING_BYTES &&
+           heap->fullest.live_bytes >= heap->minor.copied_bytes / 4;
+}
+
 static void advise(const struct evs_summary *summary, struct evs_finding *finding, bool in_minors)
 {
     uint64_t nursery_bytes = summary->model->process.heap.alloc_area_bytes;
@@ -28,6 +36,10 @@ static void advise(const struct evs_summary *summary, struct evs_finding *findin
         finding->advice = "Most of it is major collections. Let the old generation grow further "
                           "between them, at a cost in memory, or keep less live data.";
         finding->rts_flags = "-F4";
+    } else if (copies_lasting_data(&summary->heap)) {
+        finding->advice = "Most of what is copied stays alive, so a larger nursery would save "
+                          "little. A heap profile shows what it is; look for thunks that pile up.";
+        finding->rts_flags = summary->has_censuses ? NULL : "-l -hT";
     } else if (nursery_bytes < 64 * EVS_MIB) {
         finding->advice = "Enlarge the nursery, so that more data dies before it is copied.";
         finding->rts_flags = nursery_bytes < 4 * EVS_MIB ? "-A16m" : "-A128m";

@@ -5,6 +5,11 @@
 #define LEAST_QUARTER_SHARE 0.15   /* a cache that is filling up falls below it */
 #define LEAST_SHARE 0.7
 
+#define UNLESS_MEANT                                                                               \
+    "A program that builds one large result looks the same. If this one should not, "
+#define CULPRITS                                                                                   \
+    "thunks mean a lazy accumulator or field, constructors a structure that nothing prunes."
+
 /* How far the old generation went on filling, at half its earlier pace or more, after the peak. */
 static struct evs_progress follow_blocks(const struct evs_heap_watch *heap,
                                          const struct evs_growth *growth)
@@ -36,6 +41,8 @@ static const struct evs_band *growing_band(const struct evs_heap_profile *profil
 {
     const struct evs_band *top = evs_top_band(profile, EVS_BY_GROWTH), *named = NULL;
 
+    if (profile->censuses.count < 2)
+        return NULL; /* one census shows no growth */
     if (!top || top->location || profile->breakdown != EVS_BY_INFO_TABLE)
         return top;
     double least = top->growth_bytes_per_second / 4;
@@ -56,9 +63,8 @@ static void advise(const struct evs_summary *summary, struct evs_finding *findin
     double moved = evs_share(fullest->copied_bytes, fullest->live_bytes);
 
     finding->command = band ? "heap --sort growth" : "gc";
-    finding->rts_flags = band ? NULL : "-l -hT";
-    finding->advice = "Record a heap profile to see what piles up: thunks mean a lazy accumulator "
-                      "or field, constructors a structure that nothing prunes.";
+    finding->rts_flags = band ? NULL : summary->has_censuses ? "-l -hT -i0.01" : "-l -hT";
+    finding->advice = UNLESS_MEANT "record a heap profile to see what piles up: " CULPRITS;
     if (band) {
         evs_cite(finding, "band", EVS_UNIT_NONE, evs_string(band->name));
         evs_cite(finding, "band_location", EVS_UNIT_NONE, evs_string(band->location));
@@ -67,8 +73,7 @@ static void advise(const struct evs_summary *summary, struct evs_finding *findin
                               ? "Of the named bands, {band} ({band_location}) grew fastest, to "
                                 "{band_peak_bytes}."
                               : "{band} grew fastest, to {band_peak_bytes}.";
-        finding->advice = "Find what holds on to it. Thunks mean a lazy accumulator or field, "
-                          "constructors a structure that nothing prunes.";
+        finding->advice = UNLESS_MEANT "find what holds on to it: " CULPRITS;
     }
     if (fullest->has_statistics && moved < 0.1 &&
         summary->gc.phases[EVS_NONMOVING_SYNC].count == 0 && !evs_has_rts_flag(summary, "-c")) {
@@ -77,7 +82,7 @@ static void advise(const struct evs_summary *summary, struct evs_finding *findin
                           "objects. A small pinned survivor keeps, and counts as, a whole block.";
         finding->advice =
             "If small ByteStrings are kept for long, this is fragmentation: keep them "
-            "as ShortByteString. Otherwise find what holds the buffers.";
+            "as ShortByteString. Otherwise, unless it needs them all, find what holds the buffers.";
     }
 }
 
