@@ -90,10 +90,11 @@ static void say(const char *label, const char *colour, const char *path, uint64_
 {
     struct evs_buffer line = {0};
 
-    if (has_colour(STDERR_FILENO))
-        evs_buffer_printf(&line, "evscope: \033[1;%sm%s:\033[0m ", colour, label);
-    else
-        evs_buffer_printf(&line, "evscope: %s: ", label);
+    evs_buffer_puts(&line, "evscope: ");
+    if (label && has_colour(STDERR_FILENO))
+        evs_buffer_printf(&line, "\033[1;%sm%s:\033[0m ", colour, label);
+    else if (label)
+        evs_buffer_printf(&line, "%s: ", label);
     if (path) {
         evs_append_harmless(&line, evs_bytes_of(strcmp(path, "-") == 0 ? "standard input" : path));
         evs_buffer_puts(&line, ": ");
@@ -133,6 +134,17 @@ void warn_of(const char *path, uint64_t offset, const char *format, ...)
     va_end(arguments);
     say("warning", "33", path, offset, message);
     warned = true;
+}
+
+void inform(const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    say(NULL, NULL, NULL, EVS_NO_OFFSET, message);
 }
 
 bool has_warned(void)

@@ -15,6 +15,8 @@ void complain(const char *format, ...) EVS_PRINTF(1, 2);
 /* `path` may be NULL, and `offset` EVS_NO_OFFSET. */
 void complain_of(const char *path, const struct evs_error *error);
 void warn_of(const char *path, uint64_t offset, const char *format, ...) EVS_PRINTF(3, 4);
+/* Likewise, for what is no fault: it has no label, and --strict ignores it. */
+void inform(const char *format, ...) EVS_PRINTF(1, 2);
 /* Whether there has been any warning; main() applies --strict. */
 bool has_warned(void);
 

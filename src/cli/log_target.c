@@ -12,8 +12,6 @@
 #include "io/compressor.h"
 #include "io/output_file.h"
 
-#define SPACES " \t\n\v\f\r"
-
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
 #endif
@@ -29,7 +27,7 @@ static bool make_folder(struct log_target *target)
 {
     const char *base = getenv("TMPDIR");
 
-    if (!base || *base != '/' || strpbrk(base, SPACES))
+    if (!base || *base != '/' || strpbrk(base, RTS_SPACES))
         base = "/tmp";
     evs_buffer_printf(&target->folder, "%s/evscope-XXXXXX", base);
     evs_buffer_string(&target->folder);
@@ -71,7 +69,7 @@ static bool find_path(struct log_target *target, const char *name)
         return fail(".", "find the folder");
     evs_buffer_printf(&whole, "%s%s%s", here ? here : "", here ? "/" : "", name);
     free(here);
-    if (!strpbrk(evs_buffer_string(&whole), SPACES)) {
+    if (!strpbrk(evs_buffer_string(&whole), RTS_SPACES)) {
         target->path = whole;
         return true;
     }
@@ -86,28 +84,27 @@ bool log_target_open(struct log_target *target, const struct invocation *call,
                      const struct build_facts *facts, struct evs_buffer *flags)
 {
     const char *program = call->operands.items[0], *slash = strrchr(program, '/');
-    const char *own = log_path_in_arguments(call);
-    const char *given = own ? own : option_value(call, OPTION_OUTPUT);
+    struct evs_bytes given;
 
     *target = (struct log_target){0};
-    if (own && (option_given(call, OPTION_OUTPUT) || option_given(call, OPTION_NO_LOG))) {
-        usage_error(call, "the program's +RTS -ol%s would overrule -o and --no-log", own);
+    if (!choose_log_path(call, &given))
         return false;
-    }
     if (option_given(call, OPTION_NO_LOG)) {
         if (!make_folder(target))
             return false;
         if (mkfifo(evs_buffer_string(&target->path), 0600) != 0)
             return fail(evs_buffer_string(&target->path), "make a FIFO");
     } else {
-        evs_buffer_puts(&target->name, given ? given : slash ? slash + 1 : program);
-        evs_buffer_puts(&target->name, given ? "" : ".eventlog");
+        if (given.data)
+            evs_buffer_printf(&target->name, "%.*s", (int)given.size, (const char *)given.data);
+        else
+            evs_buffer_printf(&target->name, "%s.eventlog", slash ? slash + 1 : program);
         const char *name = evs_buffer_string(&target->name);
         if (!is_writable(call, name) || !find_path(target, name))
             return false;
         stat(name, &target->before);
         /* Left to choose this same name, a runtime gives the child of a fork a log of its own. */
-        if (!given && facts->has_runtime && !strstr(evs_buffer_string(flags), "-ol"))
+        if (!given.data && facts->has_runtime)
             return true;
     }
     evs_buffer_printf(flags, "-ol%s", evs_buffer_string(&target->path));

@@ -19,22 +19,6 @@ static const struct command *find_command(const char *name)
     return *command;
 }
 
-/* Whether one slip of the fingers, or a missing ending, turns `name` into `word`. */
-static bool is_slip(const char *word, const char *name)
-{
-    size_t same = 0;
-
-    while (word[same] && word[same] == name[same])
-        same++;
-    word += same;
-    name += same;
-    if (!*word || !*name)
-        return same >= 3 || (same == 2 && strlen(word) + strlen(name) == 1);
-    return strcmp(word + 1, name + 1) == 0 || strcmp(word + 1, name) == 0 ||
-           strcmp(word, name + 1) == 0 ||
-           (word[0] == name[1] && word[1] == name[0] && strcmp(word + 2, name + 2) == 0);
-}
-
 static const struct command *nearest_command(const char *word)
 {
     const struct command *const *command = commands;
@@ -73,12 +57,25 @@ static enum exit_code print_version(void)
     return print_and_free(&text);
 }
 
-static enum exit_code run(const struct command *command, int argc, char **argv)
+/* As in `evscope --json gc LOG`, which would be a summary of two logs. */
+static bool has_misplaced_command(const struct invocation *call)
+{
+    for (size_t i = 0; i < call->operands.count; i++) {
+        const char *word = call->operands.items[i];
+        if (find_command(word) && access(word, F_OK) != 0) {
+            complain("the command comes first: `evscope %s ...`", word);
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum exit_code run(const struct command *command, bool implied, int argc, char **argv)
 {
     struct invocation call;
     enum exit_code code = EXIT_COULD_NOT;
 
-    if (parse_invocation(command, argc, argv, &call))
+    if (parse_invocation(command, argc, argv, &call) && !(implied && has_misplaced_command(&call)))
         code = option_given(&call, OPTION_HELP) ? print_help(command) : command->run(&call);
     if (code == EXIT_DONE && has_warned() && option_given(&call, OPTION_STRICT))
         code = EXIT_VERDICT_NO;
@@ -103,9 +100,9 @@ int main(int argc, char **argv)
 
     const struct command *command = find_command(word);
     if (command)
-        return run(command, argc - 1, argv + 1);
+        return run(command, false, argc - 1, argv + 1);
     if (word[0] == '-' || strpbrk(word, "./") || access(word, F_OK) == 0)
-        return run(&summary_command, argc, argv);
+        return run(&summary_command, true, argc, argv);
 
     const struct command *likely = nearest_command(word);
     if (likely)

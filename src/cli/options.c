@@ -36,6 +36,60 @@ enum exit_code usage_error(const struct invocation *call, const char *format, ..
     return EXIT_COULD_NOT;
 }
 
+bool is_slip(const char *word, const char *name)
+{
+    size_t same = 0;
+
+    while (word[same] && word[same] == name[same])
+        same++;
+    word += same;
+    name += same;
+    if (!*word || !*name)
+        return same >= 3 || (same == 2 && strlen(word) + strlen(name) == 1);
+    return strcmp(word + 1, name + 1) == 0 || strcmp(word + 1, name) == 0 ||
+           strcmp(word, name + 1) == 0 ||
+           (word[0] == name[1] && word[1] == name[0] && strcmp(word + 2, name + 2) == 0);
+}
+
+/* Among the command's own options; OPTION_NONE if nothing is close. */
+static enum option_id nearest_option(const struct command *command, const char *name)
+{
+    if (strcmp(name, "to") == 0 && command_takes(command, OPTION_UNTIL))
+        return OPTION_UNTIL;
+    for (int id = OPTION_NONE + 1; id < OPTION_COUNT; id++)
+        if (command_takes(command, id) && is_slip(name, option_specs[id].name))
+            return id;
+    return OPTION_NONE;
+}
+
+static void refuse_option(const struct invocation *call, const char *word)
+{
+    const char *start = word + strspn(word, "-");
+    char name[64];
+
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+    enum option_id likely = nearest_option(call->command, name);
+    if (likely != OPTION_NONE)
+        complain("%s is no option of `evscope %s`; did you mean --%s?", word, call->command->name,
+                 option_specs[likely].name);
+    else
+        usage_error(call, "%s is no option of this command", word);
+}
+
+/*
+ * getopt would take --to for --top, and -json for -j son. No abbreviation is accepted, since the
+ * next new option could break it.
+ */
+static bool is_spelled_out(const struct command *command, const char *word, enum option_id id)
+{
+    if (word[1] == '-')
+        return strcspn(word + 2, "=") == strlen(option_specs[id].name);
+    for (int other = OPTION_NONE + 1; other < OPTION_COUNT; other++)
+        if (command_takes(command, other) && strcmp(word + 1, option_specs[other].name) == 0)
+            return false;
+    return true;
+}
+
 struct getopt_tables {
     struct option longs[OPTION_COUNT];
     char letters[2 * OPTION_COUNT + 3];
@@ -94,11 +148,13 @@ bool parse_invocation(const struct command *command, int argc, char **argv, stru
         enum option_id id = option_of(command, code);
         if (code == GETOPT_OPERAND) {
             stored &= EVS_PUSH(&call->operands, optarg);
-        } else if (id != OPTION_NONE) {
+        } else if (id != OPTION_NONE && is_spelled_out(command, argv[word], id)) {
             stored &= EVS_PUSH(&call->uses, (struct option_use){id, optarg ? optarg : ""});
+        } else if (code == ':') {
+            usage_error(call, "%s needs a value", argv[word]);
+            return false;
         } else {
-            usage_error(call, code == ':' ? "%s needs a value" : "%s is no option of this command",
-                        argv[word]);
+            refuse_option(call, argv[word]);
             return false;
         }
     }

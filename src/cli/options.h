@@ -14,6 +14,9 @@ extern const struct option_spec option_specs[OPTION_COUNT];
 
 bool command_takes(const struct command *command, enum option_id id);
 
+/* Whether one slip of the fingers, or a missing ending, turns `name` into `word`. */
+bool is_slip(const char *word, const char *name);
+
 /* `argv[0]` is the command's name. */
 bool parse_invocation(const struct command *command, int argc, char **argv,
                       struct invocation *call);

@@ -124,6 +124,24 @@ static void add_ticky_report(const struct invocation *call, const struct build_f
         evs_buffer_puts(flags, "-r ");
 }
 
+/* The runtime splits GHCRTS at spaces, and has no quoting. Empty at the end. */
+static struct evs_bytes next_flag(const char **text)
+{
+    const char *start = *text + strspn(*text, RTS_SPACES);
+
+    *text = start + strcspn(start, RTS_SPACES);
+    return (struct evs_bytes){(const uint8_t *)start, (size_t)(*text - start)};
+}
+
+/* Advice is written as "+RTS -A16m", but GHCRTS refuses those brackets. */
+static void add_users_flags(const char *text, struct evs_buffer *flags)
+{
+    for (struct evs_bytes flag; (flag = next_flag(&text)).size > 0;)
+        if (!evs_bytes_equal(flag, evs_bytes_of("+RTS")) &&
+            !evs_bytes_equal(flag, evs_bytes_of("-RTS")))
+            evs_buffer_printf(flags, "%.*s ", (int)flag.size, (const char *)flag.data);
+}
+
 bool choose_rts_flags(const struct invocation *call, const struct build_facts *facts, bool watched,
                       struct evs_buffer *flags)
 {
@@ -150,13 +168,19 @@ bool choose_rts_flags(const struct invocation *call, const struct build_facts *f
         return false;
     for (size_t i = 0; i < call->uses.count; i++)
         if (call->uses.items[i].id == OPTION_RTS)
-            evs_buffer_printf(flags, "%s ", call->uses.items[i].value);
+            add_users_flags(call->uses.items[i].value, flags);
     return suits_build(call, facts);
 }
 
-const char *log_path_in_arguments(const struct invocation *call)
+static void find_path_flag(const char *flags, struct evs_bytes *path)
 {
-    const char *path = NULL;
+    for (struct evs_bytes flag; flags && (flag = next_flag(&flags)).size > 0;)
+        if (evs_bytes_start_with(flag, evs_bytes_of("-ol")))
+            *path = (struct evs_bytes){flag.data + 3, flag.size - 3};
+}
+
+static void find_path_argument(const struct invocation *call, struct evs_bytes *path)
+{
     bool for_runtime = false;
 
     for (size_t i = 1; i < call->operands.count; i++) {
@@ -166,7 +190,27 @@ const char *log_path_in_arguments(const struct invocation *call)
         if (strcmp(word, "+RTS") == 0 || strcmp(word, "-RTS") == 0)
             for_runtime = *word == '+';
         else if (for_runtime && strncmp(word, "-ol", 3) == 0)
-            path = word + 3;
+            *path = evs_bytes_of(word + 3);
     }
-    return path;
+}
+
+bool choose_log_path(const struct invocation *call, struct evs_bytes *path)
+{
+    const char *chosen = option_value(call, OPTION_LOG_PATH);
+
+    *path = (struct evs_bytes){0};
+    for (size_t i = 0; i < call->uses.count; i++)
+        if (call->uses.items[i].id == OPTION_RTS)
+            find_path_flag(call->uses.items[i].value, path);
+    find_path_argument(call, path);
+    if (path->data && (chosen || option_given(call, OPTION_NO_LOG))) {
+        usage_error(call, "+RTS -ol%.*s names the log, so it does not go with -o or --no-log",
+                    (int)path->size, (const char *)path->data);
+        return false;
+    }
+    if (chosen)
+        *path = evs_bytes_of(chosen);
+    if (!path->data)
+        find_path_flag(getenv("GHCRTS"), path);
+    return true;
 }

@@ -106,6 +106,23 @@ class Run(LiveCase):
         done = self.launch("--", self.full, "grow", "+RTS", "-olown")
         self.assertIn(b"the log is own\n", done.stderr)
 
+    def test_a_path_among_the_runtimes_flags_is_followed(self):
+        inherited = {**os.environ, "GHCRTS": "-olinherited"}
+        for options, name in [
+            ([], "inherited"),
+            (["--rts", "+RTS -A2m -olflagged -RTS"], "flagged"),
+            (["-o", "named"], "named"),
+        ]:
+            before = set(self.folder.iterdir())
+            self.launch(*options, "--", self.full, "grow", env=inherited)
+            self.assertEqual(set(self.folder.iterdir()) - before, {self.folder / name})
+        done = self.launch("--rts", "-ola", "-o", "b", "--", self.full, "grow", code=2)
+        self.assertIn(b"does not go with -o", done.stderr)
+
+    def test_a_program_in_this_folder_needs_its_path(self):
+        done = self.evscope("run", "--", "deaf", cwd=self.programs, code=127)
+        self.assertIn(b"did you mean ./deaf?", done.stderr)
+
     def test_a_forked_child_does_not_overwrite_the_log(self):
         self.launch("--", self.full, "fork")
         self.evscope("check", self.folder / "full.eventlog")

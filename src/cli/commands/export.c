@@ -6,10 +6,10 @@
 #include "cli/profiles.h"
 #include "export/formats.h"
 
-#define TABLE_OPTIONS EXPORTER_OPTIONS, OPTION_TABLE
+#define TABLE_OPTIONS EXPORTER_OPTIONS, OPTION_EXPORTED_TABLE
 #define STACK_OPTIONS                                                                              \
     WINDOW_OPTIONS, OPTION_CAP, OPTION_THREAD, OPTION_MATCH, OPTION_RUN, OPTION_PROFILE,           \
-        OPTION_AT, OPTION_ALL_TICKS
+        OPTION_CENSUS, OPTION_ALL_TICKS
 
 /* It has one of the three writers. */
 struct format {
@@ -52,9 +52,9 @@ static const struct {
     const char *name;
     const enum option_id *refuses;
 } profiles[PROFILE_ANY] = {
-    {"time", OPTIONS(OPTION_THREAD, OPTION_AT)},
+    {"time", OPTIONS(OPTION_THREAD, OPTION_CENSUS)},
     {"heap", OPTIONS(OPTION_THREAD, OPTION_CAP, OPTION_ALL_TICKS)},
-    {"blocked", OPTIONS(OPTION_AT, OPTION_ALL_TICKS, OPTION_RUN)},
+    {"blocked", OPTIONS(OPTION_CENSUS, OPTION_ALL_TICKS, OPTION_RUN)},
 };
 
 static bool lists(const enum option_id *ids, enum option_id id)
@@ -127,7 +127,7 @@ static bool choose_tables(const struct invocation *call, const struct format *fo
                           unsigned *tables)
 {
     for (size_t i = 0; i < call->uses.count; i++)
-        if (call->uses.items[i].id == OPTION_TABLE &&
+        if (call->uses.items[i].id == OPTION_EXPORTED_TABLE &&
             !add_tables(call, call->uses.items[i].value, tables))
             return false;
     int count = __builtin_popcount(*tables);
@@ -172,7 +172,7 @@ static bool choose_profile(const struct invocation *call, struct evs_export *job
         usage_error(call, "--profile takes time, heap or blocked");
         return false;
     }
-    *profile = option_given(call, OPTION_AT) ? PROFILE_HEAP : PROFILE_BLOCKED;
+    *profile = option_given(call, OPTION_CENSUS) ? PROFILE_HEAP : PROFILE_BLOCKED;
     evs_types_add(&query.types, EVS_PROF_SAMPLE_COST_CENTRE);
     evs_types_add(&query.types, EVS_HEAP_PROF_SAMPLE_BEGIN);
     evs_types_add(&query.types, EVS_HEAP_BIO_PROF_SAMPLE_BEGIN);
@@ -194,7 +194,7 @@ static void write_profile(const struct invocation *call, const struct format *fo
     struct evs_time_profile time = {.keeps_samples = true};
     struct evs_heap_profile heap = {.keeps_values = true};
     struct evs_stacks stacks = {0};
-    const char *at = option_value(call, OPTION_AT);
+    const char *at = option_value(call, OPTION_CENSUS);
     uint64_t at_ns = 0;
 
     if (!evs_export_keep_log(job))
@@ -265,8 +265,8 @@ const struct command export_command = {
                 "  evscope export --to sqlite app.eventlog -o app.db\n"
                 "  evscope export --to trace --from 2s --until 3s app.eventlog -o app.json.gz\n"
                 "  evscope export --to pprof --profile heap --at 10s app.eventlog -o heap.pb.gz\n",
-    .options = OPTIONS(OPTION_TO, OPTION_OUTPUT, OPTION_TABLE, OPTION_PROFILE, OPTION_AT,
-                       OPTION_ALL_TICKS, EXPORTER_OPTIONS),
+    .options = OPTIONS(OPTION_TO, OPTION_OUTPUT, OPTION_EXPORTED_TABLE, OPTION_PROFILE,
+                       OPTION_CENSUS, OPTION_ALL_TICKS, EXPORTER_OPTIONS),
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -77,7 +77,8 @@ const struct command merge_command = {
     .summary = "Write one log from several, side by side",
     .details = "Each log's capabilities, threads, cost centres and other ids follow those of the\n"
                "logs before it. The logs may come from different versions of GHC. Each starts at\n"
-               "time 0, unless they are aligned by wall clock.\n",
+               "time 0, unless they are aligned by wall clock. OUT comes first, as for\n"
+               "ghc-events, and is replaced if it exists.\n",
     .examples = "  evscope merge both.eventlog before.eventlog after.eventlog\n"
                 "  evscope merge --wall-clock all.eventlog server.eventlog client-*.eventlog\n",
     .options = OPTIONS(OPTION_WALL_CLOCK),

@@ -1,10 +1,8 @@
 #include <errno.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/utf8.h"
 #include "cli/child.h"
 #include "cli/console.h"
 #include "cli/log_target.h"
@@ -49,7 +47,7 @@ static bool prepare(struct launch *launch)
         return false;
     }
     launch->facts = read_build_facts(call->operands.items[0]);
-    if (!options_exclusive(call, OPTIONS(OPTION_OUTPUT, OPTION_NO_LOG)) ||
+    if (!options_exclusive(call, OPTIONS(OPTION_LOG_PATH, OPTION_NO_LOG)) ||
         !choose_rts_flags(call, &launch->facts, launch->watched, &launch->flags) ||
         !log_target_open(&launch->target, call, &launch->facts, &launch->flags))
         return false;
@@ -97,15 +95,6 @@ static void await_end(struct launch *launch)
     watcher_finish(&watcher);
 }
 
-static void print_hint(const char *before, const char *text, const char *after)
-{
-    struct evs_buffer harmless = {0};
-
-    evs_append_harmless(&harmless, evs_bytes_of(text));
-    fprintf(stderr, "evscope: %s%s%s\n", before, evs_buffer_string(&harmless), after);
-    evs_buffer_free(&harmless);
-}
-
 static void summarise(struct launch *launch)
 {
     const struct invocation *call = launch->call;
@@ -113,19 +102,17 @@ static void summarise(struct launch *launch)
     struct invocation summary = {&summary_command, {0}, {&log, 1, 1}};
 
     summary.command->run(&summary);
-    print_hint("the log is ", log, "");
+    inform("the log is %s", log);
     if (option_given(call, OPTION_HEAP_PROFILE))
-        print_hint("for the heap profile: evscope heap ", log, "");
+        inform("for the heap profile: evscope heap %s", log);
     if (option_given(call, OPTION_TIME_PROFILE))
-        print_hint("for the time profile: evscope time ", log, "");
+        inform("for the time profile: evscope time %s", log);
     if (option_given(call, OPTION_TICKY_PROFILE)) {
         const char *program = call->operands.items[0], *slash = strrchr(program, '/');
-        bool in_log = launch->facts.from_ghc_9_2;
-        print_hint("for the counters: evscope ticky ",
-                   in_log  ? log
-                   : slash ? slash + 1
-                           : program,
-                   in_log ? "" : ".ticky");
+        if (launch->facts.from_ghc_9_2)
+            inform("for the counters: evscope ticky %s", log);
+        else
+            inform("for the counters: evscope ticky %s.ticky", slash ? slash + 1 : program);
     }
 }
 
@@ -151,7 +138,11 @@ static int launch_and_report(struct launch *launch)
         return EXIT_COULD_NOT;
     int errnum = start(launch);
     if (errnum != 0) {
-        complain("%s: cannot run it: %s", launch->call->operands.items[0], strerror(errnum));
+        const char *program = launch->call->operands.items[0];
+        if (errnum == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0)
+            complain("%s is not on the PATH; did you mean ./%s?", program, program);
+        else
+            complain("%s: cannot run it: %s", program, strerror(errnum));
         if (launch->watched) {
             evs_watch_interrupt(watcher.watch);
             watcher_finish(&watcher);
@@ -188,7 +179,7 @@ const struct command run_command = {
     .examples = "  evscope run -- ./server --port 8080\n"
                 "  evscope run --heap closure --rts '-N4 -A64m' -- \"$(cabal list-bin server)\"\n"
                 "  evscope run --no-log --prometheus 9464 --dump-on-pause 100ms -- ./server\n",
-    .options = OPTIONS(OPTION_OUTPUT, OPTION_HEAP_PROFILE, OPTION_HEAP_EVERY, OPTION_TIME_PROFILE,
+    .options = OPTIONS(OPTION_LOG_PATH, OPTION_HEAP_PROFILE, OPTION_HEAP_EVERY, OPTION_TIME_PROFILE,
                        OPTION_TICKY_PROFILE, OPTION_EVENT_CLASSES, OPTION_RTS, OPTION_NO_SUMMARY,
                        OPTION_LIVE, OPTION_NO_LOG, WATCH_OPTIONS),
     .least_operands = 1,
