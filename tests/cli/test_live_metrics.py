@@ -72,7 +72,7 @@ class Prometheus(LiveCase):
         names = re.findall(
             r'\("((?:ghc|evscope)[\w.]+)"', (ROOT / "src/live/metrics.def").read_text()
         )
-        manual = (ROOT / "docs/metrics.md").read_text()
+        manual = (ROOT / "docs/live.md").read_text()
         self.assertGreater(len(names), 60)
         self.assertEqual([name for name in names if f"`{name}`" not in manual], [])
 

@@ -18,7 +18,7 @@ class Sql(ExportCase):
         return json.loads(done.stdout)["rows"]
 
     def test_the_five_questions_of_the_docs(self):
-        pauses, slow, lock, growth, markers = documented("sql.md", "sql")
+        pauses, slow, lock, growth, markers = documented("export.md", "sql")
 
         worst = self.rows("long-pauses", pauses)[0]
         self.assertAlmostEqual(worst["pause_ns"] / 1e6, 188.5, delta=0.05)
@@ -46,13 +46,15 @@ class Sql(ExportCase):
             del allocated[:count]
 
     def test_the_docs_have_every_column(self):
-        page = (ROOT / "docs" / "sql.md").read_text()
+        page = (ROOT / "docs" / "export.md").read_text()
         with closing(sqlite3.connect(":memory:")) as db:
             db.executescript(self.output("sql", "--schema").decode())
             for (table,) in db.execute("SELECT name FROM sqlite_master").fetchall():
-                section = page.split(f"### `{table}`\n")[1].split("\n#")[0]
+                (cell,) = re.findall(
+                    rf"^\| `{table}` \|.*\|(.*)\|$", page.split("\n## Tables")[1], re.M
+                )
                 columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
-                self.assertEqual(re.findall(r"^\| `(\w+)`", section, re.M), columns)
+                self.assertEqual(re.findall(r"`(\w+)`", cell), columns)
 
     def test_answers_are_those_of_a_full_export(self):
         queries = [

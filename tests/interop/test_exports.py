@@ -95,7 +95,7 @@ class Sqlite(ExportCase):
         self.assertEqual(check, b"ok\n")
         answers = [
             self.run_program("sqlite3", "-json", path, query).stdout
-            for query in documented("sql.md", "sql")
+            for query in documented("export.md", "sql")
         ]
         self.assertAlmostEqual(json.loads(answers[0])[0]["pause_ns"] / 1e6, 188.5, delta=0.05)
 

@@ -112,7 +112,7 @@ class Prometheus(LiveCase):
         self.assertEqual(ask("ghc_heap_band_bytes"), [7])
 
         self.live.send(logs())
-        queries = re.findall(r"`([^`]*rate\([^`]*)`", (ROOT / "docs/metrics.md").read_text())
+        queries = re.findall(r"`([^`]*rate\([^`]*)`", (ROOT / "docs/live.md").read_text())
         self.assertEqual(len(queries), 3)
         for query in queries:
             wait_for(lambda: any(value > 0 for value in ask(query)), query)
