@@ -36,7 +36,9 @@ static enum evs_status write_event(void *state, const struct evs_event *event,
 {
     struct cutter *cutter = state;
 
-    if (is_chosen(cutter->options, event) || evs_needs_include(&cutter->needs, event))
+    /* Whatever the filters, the cut must not pass for more complete than its original. */
+    if (event->type == EVS_NOTE_DAMAGE || is_chosen(cutter->options, event) ||
+        evs_needs_include(&cutter->needs, event))
         return evs_log_writer_copy(&cutter->writer, event, error);
     if (event->type == EVS_NOTE_HEADER)
         return evs_begin_like(&cutter->writer, event, cutter->start_ns, error);
@@ -73,7 +75,7 @@ enum evs_status evs_cut(struct evs_log *log, const struct evs_cut_options *optio
         *chosen_events = cutter.chosen_events;
     }
     if (status == EVS_OK)
-        status = evs_visit_events(log, write_event, &cutter, error);
+        status = evs_visit_events_and_damage(log, write_event, &cutter, error);
     if (status == EVS_OK)
         status = evs_log_writer_end(&cutter.writer, error);
     evs_log_writer_free(&cutter.writer);

@@ -77,6 +77,24 @@ class Filters(RewriteCase):
         in_a_fleet = json.loads(self.output("stats", "--json", self.out, log).splitlines()[0])
         self.assertEqual(in_a_fleet["allocated_bytes"], figures("--from", "100ms", log)[0])
 
+    def test_lost_events_stay_known(self):
+        def figures(*arguments):
+            report = json.loads(self.evscope("gc", "--json", *arguments).stdout)
+            return report.get("lower_bounds"), report["collections"], report["pause"]
+
+        whole = contents(recorded("healthy-par.eventlog"))
+        middle = len(whole) // 3
+        overwritten = self.file(whole[:middle] + bytes(500) + whole[middle:][500:])
+        killed = recorded("killed.eventlog")
+        repaired = self.file(self.rewrite("repair", killed, warns=b""), "repaired.eventlog")
+        for log in (overwritten, killed, repaired):
+            for window in ([], ["--until", "1h"], ["--from", "1ns"]):
+                with self.subTest(log=log.name, window=window):
+                    self.rewrite("cut", log, *window, warns=b"")
+                    self.assertIn("collections", figures(self.out)[0])
+                    self.assertEqual(figures(self.out), figures(log, *window))
+                    self.evscope("check", self.out)
+
     def test_each_filter_keeps_what_show_prints(self):
         log = self.plain(recorded("spans.eventlog"))
         for options in (
