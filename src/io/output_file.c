@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/words.h"
 #include "io/compressor.h"
 #include "io/fd.h"
 #include "io/platform.h"
@@ -19,7 +20,7 @@
 
 struct evs_output {
     int fd;
-    bool is_stream;
+    bool is_stream, is_whole;
     char target[PATH_MAX];    /* with links followed */
     char temporary[PATH_MAX]; /* empty while no such file exists */
     const struct evs_compressor *compressor;
@@ -49,12 +50,9 @@ static int descriptor_named(const char *path)
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
 
     for (size_t i = 0; i < EVS_COUNT_OF(folders); i++) {
-        if (!evs_bytes_start_with(evs_bytes_of(path), evs_bytes_of(folders[i])))
-            continue;
-        const char *digits = path + strlen(folders[i]);
-        char *end;
-        long fd = strtol(digits, &end, 10);
-        if (end > digits && *end == '\0' && fd >= 0 && fd <= INT_MAX)
+        const char *digits = evs_after(path, folders[i]);
+        uint64_t fd;
+        if (digits && evs_take_decimal(&digits, SIZE_MAX, &fd) && !*digits && fd <= INT_MAX)
             return (int)fd;
     }
     return -1;
@@ -163,6 +161,17 @@ static enum evs_status open_target(struct evs_output *output, const char *path,
     return EVS_OK;
 }
 
+static enum evs_status open_beside(struct evs_output *output, const char *path, bool named,
+                                   struct evs_error *error)
+{
+    struct stat unused;
+
+    snprintf(output->target, PATH_MAX, "%s", path);
+    int errnum =
+        lstat(path, &unused) == 0 || errno == ENOENT ? open_file(output, NULL, named) : errno;
+    return errnum == 0 ? EVS_OK : evs_fail_system(error, errnum, "cannot write");
+}
+
 enum evs_status evs_output_open(const char *path, const struct evs_output_options *options,
                                 struct evs_output **output, struct evs_error *error)
 {
@@ -176,7 +185,9 @@ enum evs_status evs_output_open(const char *path, const struct evs_output_option
     if (options->compressed && opened->compressor == evs_compressor_for(".gz"))
         opened->compressor = NULL;
 
-    enum evs_status status = open_target(opened, path, options, error);
+    enum evs_status status = options->only_new
+                                 ? open_beside(opened, path, options->named_while_open, error)
+                                 : open_target(opened, path, options, error);
     if (status == EVS_OK && opened->compressor &&
         !(opened->compressor_state = opened->compressor->open()))
         status = evs_out_of_memory(error);
@@ -238,11 +249,29 @@ enum evs_status evs_output_drain(struct evs_output *output, struct evs_buffer *b
     return buffer->failed ? evs_out_of_memory(error) : evs_output_write(output, bytes, error);
 }
 
+/* Writes the last bytes, once. False after any failure. */
+static bool make_whole(struct evs_output *output)
+{
+    if (!output->is_whole && !evs_output_failed(output)) {
+        push(output, (struct evs_bytes){0}, true);
+        /* Some file systems report a full disk only now; a crash must not leave an empty file. */
+        if (!output->is_stream && fsync(output->fd) != 0 && errno != EINVAL)
+            note_failure(output, errno);
+    }
+    output->is_whole = true;
+    return !evs_output_failed(output);
+}
+
+static int rename_temporary(struct evs_output *output, const char *path)
+{
+    if (rename(output->temporary, path) != 0)
+        return errno;
+    output->temporary[0] = '\0';
+    return 0;
+}
+
 static int put_in_place(struct evs_output *output)
 {
-    /* Some file systems report a full disk only now; and a crash must not leave an empty file. */
-    if (fsync(output->fd) != 0 && errno != EINVAL)
-        return errno;
     if (!output->temporary[0]) {
         int errnum = evs_unnamed_file_link(output->fd, output->target);
         if (errnum != EEXIST)
@@ -251,18 +280,43 @@ static int put_in_place(struct evs_output *output)
         if (errnum != 0)
             return errnum;
     }
-    if (rename(output->temporary, output->target) != 0)
-        return errno;
-    output->temporary[0] = '\0';
-    return 0;
+    return rename_temporary(output, output->target);
 }
 
 enum evs_status evs_output_commit(struct evs_output *output, struct evs_error *error)
 {
-    if (!evs_output_failed(output))
-        push(output, (struct evs_bytes){0}, true);
-    if (!evs_output_failed(output) && !output->is_stream)
+    if (make_whole(output) && !output->is_stream)
         note_failure(output, put_in_place(output));
+    return outcome(output, error);
+}
+
+/* EEXIST if the name is taken. */
+static int put_at_free_name(struct evs_output *output, const char *path)
+{
+    if (!output->temporary[0])
+        return evs_unnamed_file_link(output->fd, path);
+    if (link(output->temporary, path) == 0)
+        return 0;
+
+    /* Where there are no hard links, an empty file holds the name for a moment. */
+    int holder = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (holder < 0)
+        return errno;
+    close(holder);
+    int errnum = rename_temporary(output, path);
+    if (errnum != 0)
+        unlink(path);
+    return errnum;
+}
+
+enum evs_status evs_output_claim(struct evs_output *output, const char *path, bool *claimed,
+                                 struct evs_error *error)
+{
+    int errnum = make_whole(output) ? put_at_free_name(output, path) : EIO;
+
+    *claimed = errnum == 0;
+    if (errnum != EEXIST)
+        note_failure(output, errnum);
     return outcome(output, error);
 }
 

@@ -16,6 +16,7 @@ struct evs_output_options {
     size_t input_count;
     bool text;             /* fit for a terminal, unless it is compressed */
     bool compressed;       /* the bytes are in gzip already, so .gz adds nothing */
+    bool only_new;         /* for evs_output_claim(): the path only says which folder */
     bool named_while_open; /* for tests: as on a system that has no unnamed files */
 };
 
@@ -32,6 +33,12 @@ enum evs_status evs_output_drain(struct evs_output *output, struct evs_buffer *b
                                  struct evs_error *error);
 /* Puts the file in place, once. */
 enum evs_status evs_output_commit(struct evs_output *output, struct evs_error *error);
+/*
+ * Instead of that, and never over anything: gives the file `path`, in the same folder, unless the
+ * name is taken. Then `*claimed` is false, and another may be tried.
+ */
+enum evs_status evs_output_claim(struct evs_output *output, const char *path, bool *claimed,
+                                 struct evs_error *error);
 /* Whether a write has failed, as opposed to whatever fed it. */
 bool evs_output_failed(const struct evs_output *output);
 /* The hidden file, for a signal handler to remove; NULL when there is none. */

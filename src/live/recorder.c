@@ -1,22 +1,24 @@
 #include "live/recorder.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "live/clock.h"
 #include "output/value.h"
 
-/* The first name after `*number` that is free, so that no dump replaces another. */
-static enum evs_status open_dump(const char *prefix, uint64_t *number, struct evs_buffer *path,
+static const char *name_dump(struct evs_buffer *path, const char *prefix, uint64_t number)
+{
+    path->size = 0;
+    evs_buffer_printf(path, "%s-%" PRIu64 ".eventlog", prefix, number);
+    return evs_buffer_string(path);
+}
+
+static enum evs_status open_dump(const char *prefix, uint64_t number, struct evs_buffer *path,
                                  struct evs_output **output, struct evs_error *error)
 {
-    do {
-        path->size = 0;
-        evs_buffer_printf(path, "%s-%" PRIu64 ".eventlog", prefix, ++*number);
-    } while (access(evs_buffer_string(path), F_OK) == 0);
-    if (path->failed)
-        return evs_out_of_memory(error);
-    return evs_output_open(evs_buffer_string(path), &(struct evs_output_options){0}, output, error);
+    const struct evs_output_options options = {.only_new = true};
+    const char *name = name_dump(path, prefix, number);
+
+    return path->failed ? evs_out_of_memory(error) : evs_output_open(name, &options, output, error);
 }
 
 enum evs_status evs_recorder_check(const struct evs_recorder_options *options,
@@ -24,8 +26,7 @@ enum evs_status evs_recorder_check(const struct evs_recorder_options *options,
 {
     struct evs_buffer path = {0};
     struct evs_output *output = NULL;
-    uint64_t number = 0;
-    enum evs_status status = open_dump(options->prefix, &number, &path, &output, error);
+    enum evs_status status = open_dump(options->prefix, 1, &path, &output, error);
 
     evs_output_close(output);
     evs_buffer_free(&path);
@@ -53,12 +54,16 @@ static void *write_dump(void *argument)
     struct evs_output *output = NULL;
     struct evs_error error;
     enum evs_status status =
-        open_dump(recorder->options.prefix, &recorder->writer.number, &path, &output, &error);
+        open_dump(recorder->options.prefix, recorder->writer.number + 1, &path, &output, &error);
 
     if (status == EVS_OK)
         status = evs_tape_write(&recorder->writer.copy, output, &error);
-    if (status == EVS_OK)
-        status = evs_output_commit(output, &error);
+    /* Another watcher may have the same prefix, so a name is only ever found free by taking it. */
+    for (bool claimed = false; status == EVS_OK && !claimed;) {
+        const char *name = name_dump(&path, recorder->options.prefix, ++recorder->writer.number);
+        status = path.failed ? evs_out_of_memory(&error)
+                             : evs_output_claim(output, name, &claimed, &error);
+    }
     if (status == EVS_OK)
         announce(recorder, &path);
     else

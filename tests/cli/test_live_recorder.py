@@ -95,6 +95,19 @@ class Recorder(LiveCase):
         longest_ns = self.stats(path)["generations"][1]["max_pause_ns"]
         self.assertAlmostEqual(longest_ns / 1e6, 188.5, delta=0.1)  # by long-pauses.rts-S
 
+    def test_watchers_with_one_prefix_lose_no_dump(self):
+        log = contents(recorded("mvar-contention.eventlog"))
+        count = self.final("-", stdin=log)["events"]
+        watchers = [self.watch("--record", "1h", "-") for _ in range(4)]
+        for live in watchers:
+            live.send(log)
+            live.figures(lambda now: now["events"] == count)
+        for live in watchers:
+            live.process.send_signal(signal.SIGUSR1)
+        names = sorted(live.message(r"wrote (\S+)")[1] for live in watchers)
+        self.assertEqual(names, [f"flight-{number}.eventlog" for number in (1, 2, 3, 4)])
+        self.assertEqual(len({(self.folder / name).read_bytes() for name in names}), 1)
+
     def test_pauses_cause_a_bounded_number_of_dumps(self):
         live = self.watch("--dump-on-pause", "1ns", "--max-dumps", "1", "--reorder", "0", "-")
         log = contents(recorded("healthy-par.eventlog"))
