@@ -138,12 +138,36 @@ static bool note_on_cap(struct evs_needs *needs, const struct evs_event *event, 
     return true;
 }
 
+/* Tasks go by offset, as their ids are used again; all capabilities and their sets are kept. */
+static bool is_tracked(enum evs_id_kind kind)
+{
+    return kind != EVS_ID_TASK && kind != EVS_ID_CAP && kind != EVS_ID_CAPSET;
+}
+
 static void need_id(void *state, struct evs_id id)
 {
     struct evs_needs *needs = state;
 
-    if (id.kind != EVS_ID_TASK && id.kind != EVS_ID_CAP && id.kind != EVS_ID_CAPSET)
+    if (is_tracked(id.kind))
         evs_id_bitmap_add(&needs->ids[id.kind], id.value);
+}
+
+static void keep_first_id(void *state, struct evs_id id)
+{
+    struct evs_id *first = state;
+
+    if (first->size == 0)
+        *first = id;
+}
+
+/* In doubt it does. */
+static bool defines_needed_id(struct evs_needs *needs, const struct evs_event *event)
+{
+    struct evs_id id = {0};
+
+    evs_each_id(event, keep_first_id, &id);
+    return id.size == 0 || !is_tracked(id.kind) ||
+           evs_id_bitmap_has(&needs->ids[id.kind], id.value);
 }
 
 static bool note(struct evs_needs *needs, const struct evs_event *event, bool chosen)
@@ -154,8 +178,8 @@ static bool note(struct evs_needs *needs, const struct evs_event *event, bool ch
         evs_each_id(event, need_id, needs);
     if (chosen && evs_sampled_info_table(event, &address))
         evs_id_bitmap_add(&needs->ids[EVS_ID_ADDRESS], address);
-    /* A counter's definition comes after its samples, and names an info table in turn. */
-    if (event->type == EVS_TICKY_COUNTER_DEF && evs_needs_include(needs, event))
+    /* A definition may name another: a counter's comes after its samples, with an info table. */
+    if (evs_spec_defines_id(event->decl->spec) && evs_needs_include(needs, event))
         evs_each_id(event, need_id, needs);
     note_sample(needs, event, chosen);
 
@@ -185,53 +209,16 @@ bool evs_needs_note(struct evs_needs *needs, const struct evs_event *event, bool
     return !failed;
 }
 
-static bool describes_process(uint16_t type)
-{
-    switch (type) {
-    case EVS_STARTUP:
-    case EVS_VERSION:
-    case EVS_PROGRAM_INVOCATION:
-    case EVS_CAPSET_CREATE:
-    case EVS_CAPSET_ASSIGN_CAP:
-    case EVS_RTS_IDENTIFIER:
-    case EVS_PROGRAM_ARGS:
-    case EVS_PROGRAM_ENV:
-    case EVS_OSPROCESS_PID:
-    case EVS_OSPROCESS_PPID:
-    case EVS_WALL_CLOCK_TIME:
-    case EVS_CAP_CREATE:
-    case EVS_CAP_DISABLE:
-    case EVS_CAP_ENABLE:
-    case EVS_HEAP_INFO_GHC:
-    case EVS_CREATE_MACHINE:
-    case EVS_HEAP_PROF_BEGIN:
-    case EVS_PROF_BEGIN:
-        return true;
-    default:
-        return false;
-    }
-}
-
 bool evs_needs_include(struct evs_needs *needs, const struct evs_event *event)
 {
-    struct evs_id_bitmap *ids = needs->ids;
     bool in_time = event->time_ns <= needs->window.until_ns;
 
+    if (evs_spec_defines_id(event->decl->spec)) /* of definitions, only labels change with time */
+        return (in_time || event->type != EVS_THREAD_LABEL) && defines_needed_id(needs, event);
+    if (evs_spec_describes_process(event->decl->spec))
+        return in_time;
+
     switch (event->type) {
-    case EVS_THREAD_LABEL:
-        return in_time && evs_id_bitmap_has(&ids[EVS_ID_THREAD], evs_as_thread_label(event).thread);
-    case EVS_HEAP_PROF_COST_CENTRE:
-        return evs_id_bitmap_has(&ids[EVS_ID_COST_CENTRE],
-                                 evs_as_heap_prof_cost_centre(event).cost_centre);
-    case EVS_IPE:
-        return evs_id_bitmap_has(&ids[EVS_ID_ADDRESS], evs_as_ipe(event).info_pointer);
-    case EVS_TICKY_COUNTER_DEF:
-        return evs_id_bitmap_has(&ids[EVS_ID_TICKY_COUNTER],
-                                 evs_as_ticky_counter_def(event).counter);
-    case EVS_INTERN_STRING:
-        return evs_id_bitmap_has(&ids[EVS_ID_STRING], evs_as_intern_string(event).string_id);
-    case EVS_PERF_NAME:
-        return evs_id_bitmap_has(&ids[EVS_ID_PERF], evs_as_perf_name(event).perf_number);
     case EVS_HEAP_ALLOCATED:
     case EVS_SPARK_COUNTERS:
     case EVS_GC_START:
@@ -245,7 +232,7 @@ bool evs_needs_include(struct evs_needs *needs, const struct evs_event *event)
     case EVS_TICKY_COUNTER_BEGIN_SAMPLE:
         return evs_id_bitmap_has(&needs->offsets, event->offset);
     default:
-        return in_time && describes_process(event->type);
+        return false;
     }
 }
 

@@ -166,9 +166,10 @@ static void blank_surplus(const struct evs_event *event, struct evs_buffer *payl
 
 static bool tells_invocation(const struct evs_event *event)
 {
-    uint16_t id = event->decl->id; /* whatever size the header gives it */
+    /* By its id, whatever size the header gives it. */
+    const struct evs_spec *spec = evs_spec_of(event->decl->id);
 
-    return id == EVS_PROGRAM_ARGS || id == EVS_PROGRAM_ENV || id == EVS_PROGRAM_INVOCATION;
+    return spec && spec->role == EVS_ROLE_INVOCATION;
 }
 
 static enum evs_status scrub_event(void *state, const struct evs_event *event,

@@ -7,6 +7,15 @@
 
 #define IS_THREAD(name) (strcmp(#name, "thread") == 0) /* which the compiler works out */
 
+/* A row's own keys share an object with the fields, so a field of the same name must not build. */
+#define FIELD(name, wire, unit) , name
+#define LATER FIELD
+#define EVENT(id, NAME, name, class, buffer, era, description, fields)                             \
+    struct keys_of_##name {                                                                        \
+        char time_ns, cap, type, thread_label, part, reason, unread fields;                        \
+    };
+#include <evscope/schema.def>
+
 void evs_append_hex_bytes(struct evs_buffer *out, struct evs_bytes bytes)
 {
     uint8_t *room = evs_buffer_room(out, 2 * bytes.size);
@@ -157,19 +166,24 @@ struct evs_bytes evs_type_name(uint16_t type)
     return type < EVS_SCHEMA_IDS ? names[type] : evs_bytes_of("unknown");
 }
 
-/* Where an event has such a field, it is the first. */
 bool evs_named_thread(const struct evs_event *event, uint32_t *thread)
 {
-    static const bool has_thread[EVS_SCHEMA_IDS] = {
-#define FIELD(name, wire, unit)                                                                    \
-    || (EVS_UNIT_##unit == EVS_UNIT_THREAD && sizeof #name == sizeof "thread")
-#define LATER FIELD
-#define EVENT(id, NAME, name, class, buffer, era, description, fields) [id] = false fields,
-#include <evscope/schema.def>
-    };
+    struct evs_taker in = {event, 0};
 
-    if (event->type >= EVS_SCHEMA_IDS || !has_thread[event->type])
-        return false;
-    *thread = evs_load32(event->payload);
-    return true;
+    switch (event->type) {
+#define FIELD(name, wire, unit)                                                                    \
+    if (IS_THREAD(name)) {                                                                         \
+        *thread = evs_take_U32(&in);                                                               \
+        return true;                                                                               \
+    }                                                                                              \
+    evs_take_##wire(&in);
+#define LATER(name, wire, unit)
+#define EVENT(id, NAME, name, class, buffer, era, description, fields)                             \
+    case EVS_##NAME:                                                                               \
+        fields break;
+#include <evscope/schema.def>
+    default:
+        break;
+    }
+    return false;
 }

@@ -10,7 +10,10 @@
 #include <evscope/schema.def>
 
 static const struct evs_spec specs[EVS_SCHEMA_IDS] = {
-#define EVENT(id, NAME, name, class, buffer, era, description, fields)                             \
+#define FIELD(name, wire, unit)
+#define LATER(name, wire, unit)
+#define EVS_ROLE(name) .role = EVS_ROLE_##name
+#define EVENT(id, NAME, name, class, buffer, ERA, description, fields)                             \
     [id] = {#name,                                                                                 \
             description,                                                                           \
             name##_fields,                                                                         \
@@ -18,7 +21,8 @@ static const struct evs_spec specs[EVS_SCHEMA_IDS] = {
             EVS_COUNT_OF(name##_fields) - 1,                                                       \
             EVS_CLASS_##class,                                                                     \
             EVS_POSTED_TO_##buffer,                                                                \
-            EVS_ERA_##era},
+            .era = EVS_ERA_##ERA,                                                                  \
+            fields},
 #include <evscope/schema.def>
 };
 

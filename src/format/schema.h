@@ -61,6 +61,13 @@ enum evs_era {
     EVS_ERA_PERF
 };
 
+enum evs_role {
+    EVS_ROLE_NONE,
+    EVS_ROLE_PROCESS,
+    EVS_ROLE_INVOCATION,
+    EVS_ROLE_DEFINITION
+};
+
 struct evs_field_spec {
     const char *name;
     enum evs_wire wire;
@@ -75,10 +82,24 @@ struct evs_spec {
     enum evs_class event_class;
     enum evs_posted_to posted_to;
     enum evs_era era;
+    enum evs_role role;
 };
 
 /* NULL for a type that the schema lacks. */
 const struct evs_spec *evs_spec_of(unsigned type);
+
+/* Accepts NULL. */
+static inline bool evs_spec_describes_process(const struct evs_spec *spec)
+{
+    return spec && (spec->role == EVS_ROLE_PROCESS || spec->role == EVS_ROLE_INVOCATION);
+}
+
+/* Accepts NULL. */
+static inline bool evs_spec_defines_id(const struct evs_spec *spec)
+{
+    return spec && spec->role == EVS_ROLE_DEFINITION;
+}
+
 /* The size that today's runtimes declare, or EVS_VARIABLE_SIZE. */
 uint16_t evs_spec_size(const struct evs_spec *spec);
 /* The shortest payload that any version of the event has. */

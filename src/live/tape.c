@@ -7,6 +7,7 @@
 #include "io/cut_mark.h"
 
 #define CHUNK_BYTES (16U << 10)
+#define PROCESS_BYTES (1U << 20)
 
 /* Events of one buffer, as they were in the log. */
 struct evs_tape_chunk {
@@ -88,27 +89,14 @@ static struct evs_bytes events_of(const struct evs_tape_chunk *chunk)
     return (struct evs_bytes){chunk->data + chunk->start, chunk->end - chunk->start};
 }
 
-static bool is_definition(const struct evs_event *event)
+/* The process has room of its own, so that a million info tables cannot crowd it out. */
+static bool outlasts_tape(const struct evs_tape *tape, const struct evs_spec *spec)
 {
-    switch (event->type) {
-    case EVS_STARTUP:
-    case EVS_RTS_IDENTIFIER:
-    case EVS_PROGRAM_ARGS:
-    case EVS_PROGRAM_ENV:
-    case EVS_OSPROCESS_PID:
-    case EVS_OSPROCESS_PPID:
-    case EVS_WALL_CLOCK_TIME:
-    case EVS_INTERN_STRING:
-    case EVS_HEAP_INFO_GHC:
-    case EVS_HEAP_PROF_BEGIN:
-    case EVS_HEAP_PROF_COST_CENTRE:
-    case EVS_PROF_BEGIN:
-    case EVS_IPE:
-    case EVS_TICKY_COUNTER_DEF:
-        return true;
-    default:
-        return event->decl->spec && event->decl->spec->event_class == EVS_CLASS_CAPS;
-    }
+    size_t size = tape->definitions.size;
+
+    if (evs_spec_describes_process(spec))
+        return size < EVS_MAX_TAPE_DEFINITION_BYTES + PROCESS_BYTES;
+    return evs_spec_defines_id(spec) && size < EVS_MAX_TAPE_DEFINITION_BYTES;
 }
 
 static void drop_label(struct evs_tape *tape, uint32_t thread)
@@ -148,7 +136,7 @@ static void remember(struct evs_tape *tape, const struct evs_event *event)
         tape->failed |= !EVS_PUSH(&tape->finished, evs_as_stop_thread(event).thread);
     else if (event->type == EVS_THREAD_LABEL)
         keep_label(tape, event);
-    else if (is_definition(event) && tape->definitions.size < EVS_MAX_TAPE_DEFINITION_BYTES)
+    else if (outlasts_tape(tape, event->decl->spec))
         evs_buffer_append(&tape->definitions, raw.data, raw.size);
 }
 

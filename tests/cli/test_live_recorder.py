@@ -4,7 +4,8 @@ import json
 import re
 import signal
 
-from harness import END, NO_CAP, block, contents, event, header_of, needs_peer, recorded, variable
+from harness import END, NO_CAP, VARIABLE, block, contents, event, header, header_of
+from harness import needs_peer, recorded, variable
 from live_support import LiveCase
 
 HEADER = header_of("healthy-par")
@@ -82,6 +83,14 @@ class Recorder(LiveCase):
         self.assertIn(b"alive", data)
         self.assertNotIn(b"gone", data[len(HEADER) :])
         self.assertEqual(self.stats(self.file(data))["allocated_bytes"], 234)
+
+    def test_a_dump_has_the_definitions_that_a_cut_has(self):
+        head = header({18: 14, 23: VARIABLE, 140: VARIABLE, 141: 20})
+        past = [variable(23, 1, b"a version"), variable(140, 2, b"\0\0\0\7cycles")]
+        log = head + block(NO_CAP, *past, event(141, 10**10, "IQQ", 7, 1, 99)) + END
+        cut = self.file(self.output("cut", "--from", "9s", "-", "-o", "-", stdin=log))
+        self.assertEqual(len(self.events(cut)), 3)
+        self.assertEqual(self.events(self.dump(log, "--record", "1s")), self.events(cut))
 
     def test_a_long_pause_is_dumped_and_replaces_no_earlier_dump(self):
         earlier = self.file(b"precious", "slow-1.eventlog")
