@@ -103,8 +103,11 @@ static struct evs_bytes render_in_grid(struct page *page, struct evs_value value
     /* Either cut may fall inside a wide character, so a column is spare. */
     size_t head = bytes_within(text, WIDEST_COLUMN - KEPT_TAIL - 2);
     size_t tail = bytes_within(text, width - KEPT_TAIL), middle = strlen(ELLIPSIS);
+    /* The ellipsis may be a byte longer than what it replaces. */
+    if (!evs_buffer_room(&page->cell, middle))
+        return text;
+    memmove(page->cell.data + head + middle, page->cell.data + tail, text.size - tail);
     memcpy(page->cell.data + head, ELLIPSIS, middle);
-    memmove(page->cell.data + head + middle, text.data + tail, text.size - tail);
     page->cell.size = head + middle + text.size - tail;
     return evs_buffer_bytes(&page->cell);
 }

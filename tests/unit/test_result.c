@@ -1,5 +1,6 @@
 /* Results, and how text, JSON and CSV write them. */
 #include <json.h>
+#include <unistr.h>
 
 #include "output/csv.h"
 #include "output/json.h"
@@ -128,6 +129,23 @@ TEST(a_terminal_gets_the_ends_of_a_long_cell)
     evs_result_free(&result);
 }
 
+TEST(a_shortened_cell_keeps_its_characters_whole)
+{
+    static const struct evs_column columns[] = {{"name", "Name", EVS_UNIT_NONE, 0}};
+
+    for (int before = 40; before < 60; before++) {
+        struct evs_result result = {0};
+        struct evs_buffer out = {0};
+        EVS_ADD_ROW(EVS_ADD_TABLE(&result, "rows", "Rows", columns),
+                    evs_textf(&result, "%0*d日%0*d", before, 0, 71 - before, 0));
+        evs_write_terminal_text(&out, &result, false);
+        assert_null(u8_check(out.data, out.size));
+        assert_non_null(strstr(evs_buffer_string(&out), "…"));
+        evs_buffer_free(&out);
+        evs_result_free(&result);
+    }
+}
+
 TEST(a_failed_result_takes_more_and_fails_every_writer)
 {
     struct evs_result result = {.failed = true};
@@ -199,6 +217,7 @@ int main(void)
         cmocka_unit_test(numbers_are_readable),
         cmocka_unit_test(one_result_in_every_format),
         cmocka_unit_test(a_terminal_gets_the_ends_of_a_long_cell),
+        cmocka_unit_test(a_shortened_cell_keeps_its_characters_whole),
         cmocka_unit_test(a_failed_result_takes_more_and_fails_every_writer),
         cmocka_unit_test(no_cell_is_a_formula),
         cmocka_unit_test(any_bytes_make_valid_json_and_the_same_string_both_ways),
