@@ -23,11 +23,6 @@ static const struct {
                                "-l -hi"},
 };
 
-static struct evs_value text_if_any(struct evs_bytes text)
-{
-    return evs_if(text.size > 0, evs_text(text));
-}
-
 static struct evs_value number_if_any(uint64_t number)
 {
     return evs_if(number > 0, evs_uint(number));
@@ -51,7 +46,8 @@ static void add_arguments(struct evs_result *result, struct evs_group *group,
     }
     evs_add_figure(group, "arguments", NULL, EVS_UNIT_NONE,
                    evs_if(known, evs_texts(words.items, words.count)));
-    evs_add_figure(group, NULL, "Arguments", EVS_UNIT_NONE, text_if_any(evs_buffer_bytes(&line)));
+    evs_add_figure(group, NULL, "Arguments", EVS_UNIT_NONE,
+                   evs_text_if_any(evs_buffer_bytes(&line)));
     free(words.items);
     evs_buffer_free(&line);
 }
@@ -104,15 +100,15 @@ static void add_run(struct evs_result *result, const struct evs_process *process
     bool may_go_on = evs_was_cut(&facts->damage) || (identified && !process->started);
 
     evs_add_figure(group, "program", "Program", EVS_UNIT_NONE,
-                   text_if_any(evs_process_program(process)));
+                   evs_text_if_any(evs_process_program(process)));
     add_arguments(result, group, process);
     evs_add_figure(group, "ghc_version", "GHC", EVS_UNIT_NONE,
-                   text_if_any(evs_process_version(process)));
+                   evs_text_if_any(evs_process_version(process)));
     if (!identified && least)
         evs_add_figure(group, NULL, "GHC", EVS_UNIT_NONE,
                        evs_textf(result, "%s or later, by the header", least));
     evs_add_figure(group, "runtime", "Runtime", EVS_UNIT_NONE,
-                   text_if_any(evs_buffer_bytes(&process->identifier)));
+                   evs_text_if_any(evs_buffer_bytes(&process->identifier)));
     evs_add_figure(group, "threaded", NULL, EVS_UNIT_NONE,
                    evs_if(identified, evs_bool(process->threaded)));
     evs_add_figure(group, "profiled", NULL, EVS_UNIT_NONE,

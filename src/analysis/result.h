@@ -209,6 +209,12 @@ static inline struct evs_value evs_text(struct evs_bytes text)
     return (struct evs_value){.kind = EVS_VALUE_TEXT, .text = text};
 }
 
+/* Absent when it is empty. */
+static inline struct evs_value evs_text_if_any(struct evs_bytes text)
+{
+    return text.size > 0 ? evs_text(text) : evs_absent();
+}
+
 /* Absent for NULL. */
 static inline struct evs_value evs_string(const char *text)
 {

@@ -136,26 +136,15 @@ static void on_phase(void *context, const struct evs_nonmoving_phase *phase)
 
 static bool on_spark_counters(struct evs_stats *stats, const struct evs_event *event)
 {
-    static const struct evs_stats_sparks none;
-    struct evs_spark_counters fields = evs_as_spark_counters(event);
-    const uint64_t counters[EVS_SPARK_COUNTERS_KEPT] = {
-        fields.created, fields.converted, fields.overflowed,
-        fields.dud,     fields.collected, fields.fizzled,
-    };
-
     stats->saw_sparks = true;
     if (event->cap == EVS_NO_CAP)
         return true;
     while (stats->cap_sparks.count <= event->cap) {
-        if (!EVS_PUSH(&stats->cap_sparks, none))
+        if (!EVS_PUSH(&stats->cap_sparks, (struct evs_spark_totals){0}))
             return false;
     }
-    uint64_t *last = stats->cap_sparks.items[event->cap].counters;
-    for (size_t i = 0; i < EVS_SPARK_COUNTERS_KEPT; i++) {
-        if (counters[i] > last[i] && evs_window_has(stats->window, event->time_ns))
-            stats->sparks[i] += counters[i] - last[i];
-        last[i] = evs_max(last[i], counters[i]);
-    }
+    evs_spark_totals_advance(&stats->cap_sparks.items[event->cap], event,
+                             evs_window_has(stats->window, event->time_ns) ? stats->sparks : NULL);
     return true;
 }
 

@@ -12,6 +12,7 @@
 #define EVS_ANALYSIS_STATS_H
 
 #include "analysis/pause_buckets.h"
+#include "analysis/spark_counters.h"
 #include "analysis/stats_tasks.h"
 #include "format/rts_report.h"
 #include "io/log.h"
@@ -31,7 +32,6 @@ enum evs_stats_caveat {
     EVS_STATS_CAVEATS
 };
 
-#define EVS_SPARK_COUNTERS_KEPT 6
 #define EVS_LAST_MAJORS_KEPT 4
 
 struct evs_stats_generation {
@@ -59,8 +59,8 @@ struct evs_stats {
     uint64_t max_slop_bytes, max_major_slop_bytes, max_heap_bytes, max_megablocks;
     uint64_t par_copied_bytes, par_max_bytes, par_balanced_bytes;
     uint64_t sync_ns, max_sync_ns, concurrent_ns, max_concurrent_ns;
-    uint64_t sparks[EVS_SPARK_COUNTERS_KEPT];
-    EVS_ARRAY(struct evs_stats_sparks { uint64_t counters[EVS_SPARK_COUNTERS_KEPT]; }) cap_sparks;
+    uint64_t sparks[EVS_SPARK_FATE_COUNT];
+    EVS_ARRAY(struct evs_spark_totals) cap_sparks;
     struct evs_stats_pause {
         uint64_t start_ns, pause_ns;
     } last_majors[EVS_LAST_MAJORS_KEPT]; /* the latest first */

@@ -127,12 +127,16 @@ static void fill_parallelism(const struct evs_stats *stats, const struct evs_log
                              struct trust trust, struct evs_rts_report *report)
 {
     const struct evs_stats_tasks *tasks = &stats->tasks;
-    struct evs_rts_figure *sparks[EVS_SPARK_COUNTERS_KEPT] = {
-        &report->sparks.created, &report->sparks.converted, &report->sparks.overflowed,
-        &report->sparks.dud,     &report->sparks.collected, &report->sparks.fizzled,
+    struct evs_rts_figure *sparks[EVS_SPARK_FATE_COUNT] = {
+        [EVS_SPARKS_CREATED] = &report->sparks.created,
+        [EVS_SPARKS_DUD] = &report->sparks.dud,
+        [EVS_SPARKS_OVERFLOWED] = &report->sparks.overflowed,
+        [EVS_SPARKS_CONVERTED] = &report->sparks.converted,
+        [EVS_SPARKS_COLLECTED] = &report->sparks.collected,
+        [EVS_SPARKS_FIZZLED] = &report->sparks.fizzled,
     };
 
-    for (size_t i = 0; i < EVS_SPARK_COUNTERS_KEPT; i++)
+    for (size_t i = 0; i < EVS_SPARK_FATE_COUNT; i++)
         *sparks[i] = figure(only_if(stats->saw_sparks, trust.running), stats->sparks[i]);
     if (stats->process.started && !stats->caveats[EVS_STATS_SEVERAL_RUNS])
         report->capabilities = evs_rts_exact(evs_max(stats->process.caps, facts->tally.caps));

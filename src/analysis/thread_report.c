@@ -39,11 +39,6 @@ static void add_totals_row(struct evs_table *table, struct evs_value first, stru
     evs_add_row(table, 0, cells, EVS_COUNT_OF(cells));
 }
 
-static struct evs_value label_cell(struct evs_bytes label)
-{
-    return evs_if(label.size > 0, evs_text(label));
-}
-
 static void add_figures(const struct evs_thread_stats *stats, struct evs_result *result)
 {
     struct evs_group *group = evs_add_group(result, NULL, "Threads");
@@ -105,7 +100,7 @@ static void add_busiest(struct evs_thread_stats *stats, struct evs_result *resul
     for (size_t i = 0, count = rank(table, &stats->busiest, result); i < count; i++) {
         const struct evs_leader *each = &stats->busiest.kept.items[i];
         const struct evs_thread_row *row = each->item;
-        add_totals_row(table, evs_uint(row->id), label_cell(each->text), &row->totals,
+        add_totals_row(table, evs_uint(row->id), evs_text_if_any(each->text), &row->totals,
                        stats->model->seen.gc);
     }
 }
@@ -152,7 +147,7 @@ static void add_latency(struct evs_thread_stats *stats, struct evs_result *resul
     for (size_t i = 0, count = rank(table, &stats->longest_waits, result); i < count; i++) {
         const struct evs_leader *each = &stats->longest_waits.kept.items[i];
         const struct evs_wait_row *row = each->item;
-        EVS_ADD_ROW(table, evs_uint(row->id), label_cell(each->text), evs_uint(row->cap),
+        EVS_ADD_ROW(table, evs_uint(row->id), evs_text_if_any(each->text), evs_uint(row->cap),
                     evs_string(wait_keys[row->kind]), evs_uint(row->from_ns),
                     evs_uint(each->weight), evs_if(stats->model->seen.gc, evs_uint(row->gc_ns)));
     }
@@ -211,7 +206,7 @@ static void add_still_blocked(struct evs_thread_stats *stats, struct evs_result 
     for (size_t i = 0, count = rank(table, &stats->still_blocked, result); i < count; i++) {
         const struct evs_leader *each = &stats->still_blocked.kept.items[i];
         const struct evs_wait_row *row = each->item;
-        EVS_ADD_ROW(table, evs_uint(row->id), label_cell(each->text),
+        EVS_ADD_ROW(table, evs_uint(row->id), evs_text_if_any(each->text),
                     evs_string(time_keys[row->kind]), evs_uint(row->from_ns),
                     evs_uint(each->weight));
     }
@@ -241,8 +236,7 @@ enum evs_status evs_thread_stats_report(struct evs_thread_stats *stats, struct e
     if (!stats->model->seen.scheduler)
         return evs_fail(error, EVS_INVALID, EVS_NO_OFFSET,
                         "%s has no scheduler events of any capability; run the program with +RTS "
-                        "-l or -ls (before "
-                        "GHC 9.4, link it with -eventlog)",
+                        "-l or -ls (before GHC 9.4, link it with -eventlog)",
                         evs_scope_place(stats->model));
     result->failed |= stats->failed;
     add_figures(stats, result);

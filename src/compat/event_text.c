@@ -4,12 +4,10 @@
 #include "compat/haskell_text.h"
 #include "format/fields.h"
 
-/* Each of these writes at `out` and moves it on. The lengths of literals are known when compiled.
- */
-#define SAY(literal) (memcpy(out, literal, sizeof(literal) - 1), out += sizeof(literal) - 1)
-#define NUMBER(literal, value) (SAY(literal), out = evs_put_decimal(out, value))
-#define HEX(literal, value) (SAY(literal), out = evs_put_hex(out, value))
-#define TEXT(literal, bytes) (SAY(literal), out = put_bytes(out, bytes))
+/* Each of these says a literal, and then a value. */
+#define NUMBER(literal, value) (EVS_SAY(literal), out = evs_put_decimal(out, value))
+#define HEX(literal, value) (EVS_SAY(literal), out = evs_put_hex(out, value))
+#define TEXT(literal, bytes) (EVS_SAY(literal), out = put_bytes(out, bytes))
 #define WORD(literal, string) TEXT(literal, evs_bytes_of(string))
 
 /* The wording of one event; `e` is its fields. */
@@ -21,7 +19,7 @@
     }
 #define PLAIN(NAME, literal)                                                                       \
     case EVS_##NAME:                                                                               \
-        return SAY(literal);
+        return EVS_SAY(literal);
 
 static inline uint8_t *put_bytes(uint8_t *out, struct evs_bytes bytes)
 {
@@ -91,10 +89,10 @@ static uint8_t *put_eden_tag(uint8_t *out, uint8_t tag)
 
 static uint8_t *put_stack(uint8_t *out, struct evs_stack stack)
 {
-    SAY(", cost centre stack ");
+    EVS_SAY(", cost centre stack ");
     for (size_t depth = 0; depth < stack.depth; depth++) {
         if (depth > 0)
-            SAY(", ");
+            EVS_SAY(", ");
         NUMBER("", evs_stack_frame(stack, depth));
     }
     return out;
@@ -120,9 +118,9 @@ static uint8_t *put_heap_profile(uint8_t *out, struct evs_heap_prof_begin e)
         if (filters[i].size == 0)
             continue;
         if (!filtered)
-            SAY(" filtered by ");
+            EVS_SAY(" filtered by ");
         filtered = true;
-        TEXT("", filters[i]), SAY(", ");
+        TEXT("", filters[i]), EVS_SAY(", ");
     }
     return out;
 }
@@ -133,9 +131,9 @@ static uint8_t *put_gc_stats(uint8_t *out, const struct evs_event *event, struct
     NUMBER(", ", e.copied_bytes), NUMBER(" bytes copied, ", e.slop_bytes);
     NUMBER(" bytes slop, ", e.fragmentation_bytes), NUMBER(" bytes fragmentation, ", e.gc_threads);
     NUMBER(" par threads, ", e.par_max_bytes), NUMBER(" bytes max par copied, ", e.par_total_bytes);
-    SAY(" bytes total par copied");
+    EVS_SAY(" bytes total par copied");
     if (event->size >= evs_spec_size(event->decl->spec))
-        NUMBER(", ", e.par_balanced_bytes), SAY(" bytes balanced par copied");
+        NUMBER(", ", e.par_balanced_bytes), EVS_SAY(" bytes balanced par copied");
     return out;
 }
 
@@ -156,9 +154,9 @@ static uint8_t *put_other_runtimes(uint8_t *out, const struct evs_event *event)
 {
     switch (event->type) {
     WORDING(VERSION, version,
-            SAY("compiler version is "), out = evs_put_latin1(out, e.version))
+            EVS_SAY("compiler version is "), out = evs_put_latin1(out, e.version))
     WORDING(PROGRAM_INVOCATION, program_invocation,
-            SAY("program invocation: "), out = evs_put_latin1(out, e.command))
+            EVS_SAY("program invocation: "), out = evs_put_latin1(out, e.command))
     PLAIN(EDEN_START_RECEIVE, "starting to receive")
     PLAIN(EDEN_END_RECEIVE, "stop receiving")
     WORDING(CREATE_PROCESS, create_process, NUMBER("creating process ", e.process))
@@ -169,22 +167,22 @@ static uint8_t *put_other_runtimes(uint8_t *out, const struct evs_event *event)
             NUMBER("creating machine ", e.machine), NUMBER(" at ", e.unix_time))
     WORDING(KILL_MACHINE, kill_machine, NUMBER("killing machine ", e.machine))
     WORDING(SEND_MESSAGE, send_message,
-            SAY("sending message with tag "), out = put_eden_tag(out, e.tag),
+            EVS_SAY("sending message with tag "), out = put_eden_tag(out, e.tag),
             NUMBER(" from process ", e.sender_process), NUMBER(", thread ", e.sender_thread),
             NUMBER(" to machine ", e.receiver_machine), NUMBER(", process ", e.receiver_process),
             NUMBER(" on inport ", e.inport))
     WORDING(RECEIVE_MESSAGE, receive_message,
-            SAY("receiving message with tag "), out = put_eden_tag(out, e.tag),
+            EVS_SAY("receiving message with tag "), out = put_eden_tag(out, e.tag),
             NUMBER(" at process ", e.receiver_process), NUMBER(", inport ", e.inport),
             NUMBER(" from machine ", e.sender_machine), NUMBER(", process ", e.sender_process),
             NUMBER(", thread ", e.sender_thread), NUMBER(" with size ", e.message_size))
     WORDING(SEND_RECEIVE_LOCAL_MESSAGE, send_receive_local_message,
-            SAY("sending/receiving message with tag "), out = put_eden_tag(out, e.tag),
+            EVS_SAY("sending/receiving message with tag "), out = put_eden_tag(out, e.tag),
             NUMBER(" from process ", e.sender_process), NUMBER(", thread ", e.sender_thread),
             NUMBER(" to process ", e.receiver_process), NUMBER(" on inport ", e.inport))
 
     WORDING(INTERN_STRING, intern_string,
-            SAY("Interned string: \""), out = evs_put_latin1(out, e.string),
+            EVS_SAY("Interned string: \""), out = evs_put_latin1(out, e.string),
             NUMBER("\" with id ", e.string_id))
     WORDING(MER_START_PAR_CONJUNCTION, mer_start_par_conjunction,
             HEX("Start a parallel conjunction 0x", e.conjunction),
@@ -205,13 +203,13 @@ static uint8_t *put_other_runtimes(uint8_t *out, const struct evs_event *event)
     PLAIN(MER_LOOKING_FOR_GLOBAL_CONTEXT, "Looking for global thread to resume")
     PLAIN(MER_WORK_STEALING, "Trying to steal a spark")
     WORDING(MER_RELEASE_CONTEXT, mer_release_context,
-            NUMBER("Releasing thread ", e.thread), SAY(" to the free pool"))
+            NUMBER("Releasing thread ", e.thread), EVS_SAY(" to the free pool"))
     PLAIN(MER_ENGINE_SLEEPING, "Capability going to sleep")
     PLAIN(MER_LOOKING_FOR_LOCAL_SPARK, "Looking for a local spark to execute")
     PLAIN(MER_CALLING_MAIN, "About to call the program entry point")
 
     WORDING(PERF_NAME, perf_name,
-            NUMBER("perf event ", e.perf_number), TEXT(" named \"", e.name), SAY("\""))
+            NUMBER("perf event ", e.perf_number), TEXT(" named \"", e.name), EVS_SAY("\""))
     WORDING(PERF_COUNTER, perf_counter,
             NUMBER("perf event counter ", e.perf_number), NUMBER(" incremented by ", e.period + 1),
             NUMBER(" in OS thread ", e.kernel_thread))
@@ -223,34 +221,35 @@ static uint8_t *put_other_runtimes(uint8_t *out, const struct evs_event *event)
     }
 }
 
-static __attribute__((noinline)) uint8_t *put_less_common(uint8_t *out, const struct evs_event *event)
+__attribute__((noinline))
+static uint8_t *put_less_common(uint8_t *out, const struct evs_event *event)
 {
     switch (event->type) {
     WORDING(CREATE_THREAD, create_thread, NUMBER("creating thread ", e.thread))
-    WORDING(THREAD_RUNNABLE, thread_runnable, NUMBER("thread ", e.thread), SAY(" is runnable"))
+    WORDING(THREAD_RUNNABLE, thread_runnable, NUMBER("thread ", e.thread), EVS_SAY(" is runnable"))
     WORDING(MIGRATE_THREAD, migrate_thread,
             NUMBER("migrating thread ", e.thread), NUMBER(" to cap ", e.new_cap))
     WORDING(THREAD_LABEL, thread_label,
-            NUMBER("thread ", e.thread), TEXT(" has label \"", e.label), SAY("\""))
+            NUMBER("thread ", e.thread), TEXT(" has label \"", e.label), EVS_SAY("\""))
     WORDING(TASK_CREATE, task_create,
             HEX("task 0x", e.task), NUMBER(" created on cap ", e.capability),
             NUMBER(" with OS kernel thread ", e.kernel_thread))
     WORDING(TASK_MIGRATE, task_migrate,
             HEX("task 0x", e.task), NUMBER(" migrated from cap ", e.old_cap),
             NUMBER(" to cap ", e.new_cap))
-    WORDING(TASK_DELETE, task_delete, HEX("task 0x", e.task), SAY(" deleted"))
+    WORDING(TASK_DELETE, task_delete, HEX("task 0x", e.task), EVS_SAY(" deleted"))
 
     WORDING(LOG_MSG, log_msg, TEXT("", e.message))
     WORDING(USER_MARKER, user_marker, TEXT("marker: ", e.marker))
     WORDING(USER_BINARY_MSG, user_binary_msg,
-            SAY("binary message "), out = evs_put_printable(out, e.bytes))
+            EVS_SAY("binary message "), out = evs_put_printable(out, e.bytes))
 
     WORDING(CREATE_SPARK_THREAD, create_spark_thread, NUMBER("creating spark thread ", e.thread))
     WORDING(SPARK_COUNTERS, spark_counters,
             NUMBER("spark stats: ", e.created), NUMBER(" created, ", e.converted),
             NUMBER(" converted, ", e.remaining), NUMBER(" remaining (", e.overflowed),
             NUMBER(" overflowed, ", e.dud), NUMBER(" dud, ", e.collected),
-            NUMBER(" GC'd, ", e.fizzled), SAY(" fizzled)"))
+            NUMBER(" GC'd, ", e.fizzled), EVS_SAY(" fizzled)"))
     PLAIN(SPARK_CREATE, "spark created")
     PLAIN(SPARK_DUD, "dud spark discarded")
     PLAIN(SPARK_OVERFLOW, "overflowed spark discarded")
@@ -272,28 +271,28 @@ static __attribute__((noinline)) uint8_t *put_less_common(uint8_t *out, const st
     WORDING(GC_STATS_GHC, gc_stats_ghc, out = put_gc_stats(out, event, e))
     WORDING(HEAP_ALLOCATED, heap_allocated,
             NUMBER("allocated on heap capset ", e.capset), NUMBER(": ", e.allocated_bytes),
-            SAY(" total bytes till now"))
+            EVS_SAY(" total bytes till now"))
     WORDING(HEAP_SIZE, heap_size,
-            NUMBER("size of heap capset ", e.capset), NUMBER(": ", e.size_bytes), SAY(" bytes"))
+            NUMBER("size of heap capset ", e.capset), NUMBER(": ", e.size_bytes), EVS_SAY(" bytes"))
     WORDING(BLOCKS_SIZE, blocks_size,
             NUMBER("blocks size of heap capset ", e.capset), NUMBER(": ", e.size_bytes),
-            SAY(" bytes"))
+            EVS_SAY(" bytes"))
     WORDING(HEAP_LIVE, heap_live,
             NUMBER("live data in heap capset ", e.capset), NUMBER(": ", e.live_bytes),
-            SAY(" bytes"))
+            EVS_SAY(" bytes"))
     WORDING(HEAP_INFO_GHC, heap_info_ghc,
             NUMBER("heap stats for heap capset ", e.capset),
             NUMBER(": generations ", e.generations), NUMBER(", ", e.max_heap_bytes),
             NUMBER(" bytes max heap size, ", e.alloc_area_bytes),
             NUMBER(" bytes alloc area size, ", e.megablock_bytes),
-            NUMBER(" bytes mblock size, ", e.block_bytes), SAY(" bytes block size"))
+            NUMBER(" bytes mblock size, ", e.block_bytes), EVS_SAY(" bytes block size"))
     WORDING(MEM_RETURN, mem_return,
             NUMBER("memory returned (mblocks): current(", e.current),
-            NUMBER(") needed(", e.needed), NUMBER(") returned(", e.returned), SAY(")"))
+            NUMBER(") needed(", e.needed), NUMBER(") returned(", e.returned), EVS_SAY(")"))
 
     PLAIN(CONC_MARK_BEGIN, "concurrent mark began")
     WORDING(CONC_MARK_END, conc_mark_end,
-            NUMBER("concurrent mark ended: marked ", e.marked_objects), SAY(" objects"))
+            NUMBER("concurrent mark ended: marked ", e.marked_objects), EVS_SAY(" objects"))
     PLAIN(CONC_SYNC_BEGIN, "post-mark synchronization began")
     PLAIN(CONC_SYNC_END, "post-mark synchronization ended")
     PLAIN(CONC_SWEEP_BEGIN, "concurrent sweep began")
@@ -303,12 +302,12 @@ static __attribute__((noinline)) uint8_t *put_less_common(uint8_t *out, const st
     WORDING(NONMOVING_HEAP_CENSUS, nonmoving_heap_census,
             NUMBER("nonmoving heap census ", e.block_bytes), NUMBER(": ", e.active_segments),
             NUMBER(" active segments, ", e.filled_segments),
-            NUMBER(" filled segments, ", e.live_blocks), SAY(" live blocks"))
+            NUMBER(" filled segments, ", e.live_blocks), EVS_SAY(" live blocks"))
     WORDING(NONMOVING_PRUNED_SEGMENTS, nonmoving_pruned_segments,
             NUMBER("nonmoving segments pruned: ", e.pruned_segments),
-            NUMBER(" pruned segments, ", e.free_segments), SAY(" free segments retained"))
+            NUMBER(" pruned segments, ", e.free_segments), EVS_SAY(" free segments retained"))
 
-    WORDING(STARTUP, startup, NUMBER("startup: ", e.caps), SAY(" capabilities"))
+    WORDING(STARTUP, startup, NUMBER("startup: ", e.caps), EVS_SAY(" capabilities"))
     PLAIN(SHUTDOWN, "shutting down")
     WORDING(CAP_CREATE, cap_create, NUMBER("created cap ", e.capability))
     WORDING(CAP_DELETE, cap_delete, NUMBER("deleted cap ", e.capability))
@@ -322,19 +321,19 @@ static __attribute__((noinline)) uint8_t *put_less_common(uint8_t *out, const st
     WORDING(CAPSET_REMOVE_CAP, capset_remove_cap,
             NUMBER("removed cap ", e.capability), NUMBER(" from capset ", e.capset))
     WORDING(RTS_IDENTIFIER, rts_identifier,
-            NUMBER("capset ", e.capset), TEXT(": RTS version \"", e.identifier), SAY("\""))
+            NUMBER("capset ", e.capset), TEXT(": RTS version \"", e.identifier), EVS_SAY("\""))
     WORDING(PROGRAM_ARGS, program_args,
-            NUMBER("capset ", e.capset), SAY(": args: "),
+            NUMBER("capset ", e.capset), EVS_SAY(": args: "),
             out = evs_put_string_list(out, e.arguments))
     WORDING(PROGRAM_ENV, program_env,
-            NUMBER("capset ", e.capset), SAY(": env: "),
+            NUMBER("capset ", e.capset), EVS_SAY(": env: "),
             out = evs_put_string_list(out, e.environment))
     WORDING(OSPROCESS_PID, osprocess_pid, NUMBER("capset ", e.capset), NUMBER(": pid ", e.pid))
     WORDING(OSPROCESS_PPID, osprocess_ppid,
             NUMBER("capset ", e.capset), NUMBER(": parent pid ", e.parent_pid))
     WORDING(WALL_CLOCK_TIME, wall_clock_time,
             NUMBER("capset ", e.capset), NUMBER(": wall clock time ", e.seconds),
-            NUMBER("s ", e.nanoseconds), SAY("ns (unix epoch)"))
+            NUMBER("s ", e.nanoseconds), EVS_SAY("ns (unix epoch)"))
 
     WORDING(HEAP_PROF_BEGIN, heap_prof_begin, out = put_heap_profile(out, e))
     WORDING(HEAP_PROF_COST_CENTRE, heap_prof_cost_centre,
@@ -352,7 +351,7 @@ static __attribute__((noinline)) uint8_t *put_less_common(uint8_t *out, const st
             TEXT(", label ", e.label))
     WORDING(HEAP_PROF_SAMPLE_END, heap_prof_sample_end, NUMBER("end prof sample ", e.era))
     WORDING(PROF_BEGIN, prof_begin,
-            NUMBER("start time profiling, tick interval ", e.interval_ns), SAY(" (ns)"))
+            NUMBER("start time profiling, tick interval ", e.interval_ns), EVS_SAY(" (ns)"))
     WORDING(PROF_SAMPLE_COST_CENTRE, prof_sample_cost_centre,
             NUMBER("cap no ", e.capability), NUMBER(", prof sample ", e.tick),
             out = put_stack(out, e.stack))
@@ -363,7 +362,7 @@ static __attribute__((noinline)) uint8_t *put_less_common(uint8_t *out, const st
             HEX(", itbl: ", e.info_pointer))
     WORDING(TICKY_COUNTER_SAMPLE, ticky_counter_sample,
             NUMBER("ticky counter sample ", e.counter), NUMBER(": entry count: ", e.entries),
-            NUMBER(", ", e.allocs_bytes), NUMBER(" allocs, ", e.allocd_bytes), SAY(" allocd"))
+            NUMBER(", ", e.allocs_bytes), NUMBER(" allocs, ", e.allocd_bytes), EVS_SAY(" allocd"))
     PLAIN(TICKY_COUNTER_BEGIN_SAMPLE, "ticky begin counter sample")
     default:
         return put_other_runtimes(out, event);
@@ -376,8 +375,8 @@ uint8_t *evs_put_event_text(uint8_t *out, const struct evs_event *event)
     switch (event->type) {
     WORDING(RUN_THREAD, run_thread, NUMBER("running thread ", e.thread))
     WORDING(STOP_THREAD, stop_thread,
-            NUMBER("stopping thread ", e.thread), SAY(" ("), out = put_stop_status(out, event, e),
-            SAY(")"))
+            NUMBER("stopping thread ", e.thread), EVS_SAY(" ("),
+            out = put_stop_status(out, event, e), EVS_SAY(")"))
     WORDING(THREAD_WAKEUP, thread_wakeup,
             NUMBER("waking up thread ", e.thread), NUMBER(" on cap ", e.owner_cap))
     WORDING(USER_MSG, user_msg, TEXT("", e.message))

@@ -4,6 +4,9 @@
 
 #include "format/fields.h"
 
+/* Writes a literal at `out`, and moves that on. Its length is known when compiled. */
+#define EVS_SAY(literal) (memcpy(out, literal, sizeof(literal) - 1), out += sizeof(literal) - 1)
+
 /* Enough for the wording, the numbers, and the longest escape of every payload byte. */
 static inline size_t evs_event_text_room(const struct evs_event *event)
 {

@@ -1,17 +1,11 @@
 #include "compat/listing.h"
 
 #include "base/digits.h"
+#include "base/styles.h"
 #include "base/utf8.h"
 #include "compat/event_text.h"
 
 #define PREFIX_ROOM 128
-#define DIM "\033[2m"
-#define BOLD "\033[1m"
-#define YELLOW "\033[33m"
-#define CYAN "\033[36m"
-#define PLAIN "\033[0m"
-
-#define SAY(literal) (memcpy(out, literal, sizeof(literal) - 1), out += sizeof(literal) - 1)
 
 void evs_list_types(struct evs_buffer *out, const struct evs_header *header,
                     const struct evs_listing_style *style)
@@ -55,28 +49,28 @@ static inline uint8_t *put_time(uint8_t *out, uint64_t time_ns, struct clock_fac
 
 static uint8_t *put_padded(uint8_t *out, uint64_t value)
 {
-    SAY("  ");
+    EVS_SAY("  ");
     return evs_put_decimal(out - (value >= 10) - (value >= 100), value);
 }
 
 /* ghc-events pads the nanoseconds on the right, so 5 ns reads ".5  us". */
 static uint8_t *put_pretty_time(uint8_t *out, uint64_t time_ns)
 {
-    out = put_padded(out, time_ns / 1000000000), SAY("s ");
-    out = put_padded(out, time_ns / 1000000 % 1000), SAY("ms ");
-    out = put_padded(out, time_ns / 1000 % 1000), SAY(".");
+    out = put_padded(out, time_ns / 1000000000), EVS_SAY("s ");
+    out = put_padded(out, time_ns / 1000000 % 1000), EVS_SAY("ms ");
+    out = put_padded(out, time_ns / 1000 % 1000), EVS_SAY(".");
     memset(evs_put_decimal(out, time_ns % 1000), ' ', 2);
     out += 3;
-    return SAY("us");
+    return EVS_SAY("us");
 }
 
 static inline uint8_t *put_cap(uint8_t *out, uint16_t cap)
 {
     if (cap != EVS_NO_CAP) {
-        SAY(": cap ");
+        EVS_SAY(": cap ");
         out = evs_put_decimal(out, cap);
     }
-    return SAY(": ");
+    return EVS_SAY(": ");
 }
 
 /* The case that must be fast. */
@@ -106,17 +100,17 @@ static uint8_t *put_text(uint8_t *out, const struct evs_event *event,
 {
     if (!style->unknown_by_id || !evs_lacks_wording(event))
         return evs_put_event_text(out, event);
-    SAY("Unknown Event (ref: ");
+    EVS_SAY("Unknown Event (ref: ");
     out = evs_put_decimal(out, event->decl->id);
-    return SAY(")");
+    return EVS_SAY(")");
 }
 
 static const char *colour_of(const struct evs_event *event)
 {
     if (event->type == EVS_USER_MARKER)
-        return BOLD CYAN;
+        return EVS_BOLD EVS_CYAN;
     enum evs_class event_class = event->decl->spec ? event->decl->spec->event_class : 0;
-    return event_class == EVS_CLASS_USER ? CYAN : event_class == EVS_CLASS_GC ? YELLOW : "";
+    return event_class == EVS_CLASS_USER ? EVS_CYAN : event_class == EVS_CLASS_GC ? EVS_YELLOW : "";
 }
 
 /* Escapes what follows `start`. Few texts need it, and only those are copied. */
@@ -140,14 +134,14 @@ static void list_one(struct evs_buffer *buffer, const struct evs_event *event,
     if (!out)
         return;
     if (style->indented)
-        SAY("  ");
+        EVS_SAY("  ");
     if (style->colour)
-        SAY(DIM);
+        EVS_SAY(EVS_DIM);
     out = style->pretty_time ? put_pretty_time(out, event->time_ns)
                              : evs_put_decimal(out, event->time_ns);
     out = put_cap(out, event->cap);
     if (style->colour) {
-        SAY(PLAIN);
+        EVS_SAY(EVS_STYLE_OFF);
         out = (uint8_t *)stpcpy((char *)out, colour_of(event));
     }
 
@@ -158,7 +152,7 @@ static void list_one(struct evs_buffer *buffer, const struct evs_event *event,
     if (style->terminal)
         make_harmless(buffer, buffer->size - text.size);
     if (style->colour)
-        evs_buffer_puts(buffer, PLAIN);
+        evs_buffer_puts(buffer, EVS_STYLE_OFF);
     evs_buffer_puts(buffer, "\n");
 }
 

@@ -1,7 +1,6 @@
 #include "edit/ids.h"
 
-#include <ctype.h>
-#include <stdlib.h>
+#include "model/info_address.h"
 
 #define NO_ID EVS_ID_KINDS
 #define NO_THREAD UINT32_MAX /* as Mercury writes it */
@@ -74,15 +73,6 @@ void evs_each_id(const struct evs_event *event, void (*visit)(void *state, struc
 
 bool evs_sampled_info_table(const struct evs_event *event, uint64_t *address)
 {
-    if (event->type != EVS_HEAP_PROF_SAMPLE_STRING)
-        return false;
-
-    /* C's %p: 0x and digits, or on Windows sixteen digits. The label ends in a NUL. */
-    struct evs_bytes label = evs_as_heap_prof_sample_string(event).label;
-    const char *text = (const char *)label.data;
-    char *end;
-    if (!isdigit(label.data[0]) || !(label.size == 16 || strncmp(text, "0x", 2) == 0))
-        return false;
-    *address = strtoull(text, &end, 16);
-    return *end == '\0' && *address != 0;
+    return event->type == EVS_HEAP_PROF_SAMPLE_STRING &&
+           evs_info_address_of(evs_as_heap_prof_sample_string(event).label, address);
 }

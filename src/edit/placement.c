@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "edit/rewrite.h"
 #include "model/runs.h"
 
-#define NS_PER_SECOND 1000000000ULL
 /* No address is wider, so a run's number goes above it and the digits stay recognisable. */
 #define ADDRESS_BITS 48
 #define MOST_RUNS (1U << (64 - ADDRESS_BITS))
@@ -33,9 +33,9 @@ static void note_id(void *state, struct evs_id id)
 static void note_wall_clock(struct evs_part *part, const struct evs_event *event)
 {
     struct evs_wall_clock_time clock = evs_as_wall_clock_time(event);
-    uint64_t now_ns = clock.seconds * NS_PER_SECOND + clock.nanoseconds;
+    uint64_t now_ns = clock.seconds * EVS_NS_PER_SECOND + clock.nanoseconds;
 
-    if (clock.seconds < INT64_MAX / NS_PER_SECOND && now_ns >= event->time_ns) {
+    if (clock.seconds < INT64_MAX / EVS_NS_PER_SECOND && now_ns >= event->time_ns) {
         part->has_wall_clock = true;
         part->origin_ns = now_ns - event->time_ns;
     }

@@ -45,29 +45,13 @@ static void render_head(struct evs_buffer *out, const struct evs_event *event)
     evs_buffer_puts(out, ",");
 }
 
-/* A JSON object is valid UTF-8 and no formula, so this is all that its cell needs. */
-static void double_quotes(struct evs_buffer *out, size_t start)
-{
-    size_t quotes = 0;
-
-    for (size_t i = start; i < out->size; i++)
-        quotes += out->data[i] == '"';
-    uint8_t *from = evs_buffer_room(out, quotes);
-    if (!from)
-        return;
-    out->size += quotes;
-    for (uint8_t *to = from + quotes; to > from;)
-        if ((*--to = *--from) == '"')
-            *--to = '"';
-}
-
 static void render_tail(struct evs_buffer *out, const struct evs_event *event,
                         const struct evs_names *names, uint32_t part)
 {
     evs_buffer_puts(out, ",\"");
     size_t start = out->size;
     evs_append_json_fields(out, event, names);
-    double_quotes(out, start);
+    evs_double_quotes(out, start); /* a JSON object is valid UTF-8 already, and no formula */
     evs_buffer_puts(out, "\",");
     evs_append_decimal(out, part);
     evs_buffer_puts(out, EVS_CSV_LINE_END);

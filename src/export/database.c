@@ -6,11 +6,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "io/fd.h"
-
-#include "base/utf8.h"
 #include "export/event_fields.h"
 #include "export/rows.h"
+#include "io/fd.h"
+#include "output/value.h"
 
 bool evs_database_fail(sqlite3 *handle, struct evs_export *job)
 {
@@ -72,22 +71,7 @@ bool evs_database_open(struct evs_database *database, struct evs_export *job, un
 static void make_valid(struct evs_export *job, struct evs_buffer *out, struct evs_bytes text)
 {
     (void)job;
-    while (text.size > 0) {
-        const uint8_t *start = text.data;
-        uint32_t code = evs_utf8_take(&text);
-        if (code == 0 || code == EVS_NOT_UTF8)
-            evs_buffer_puts(out, "\xef\xbf\xbd");
-        else
-            evs_buffer_append(out, start, (size_t)(text.data - start));
-    }
-}
-
-static bool is_ascii(struct evs_bytes text)
-{
-    for (size_t i = 0; i < text.size; i++)
-        if (text.data[i] == 0 || text.data[i] >= 0x80)
-            return false;
-    return true;
+    evs_append_valid_text(out, text);
 }
 
 static int bind(sqlite3_stmt *insert, int place, struct evs_value cell,
@@ -113,7 +97,8 @@ static void insert_row(struct evs_rows *rows, enum evs_table_id id, const struct
     int code = SQLITE_OK;
 
     for (size_t i = 0; code == SQLITE_OK && i < evs_tables[id].column_count; i++) {
-        if (id == EVS_TABLE_EVENTS || cells[i].kind != EVS_VALUE_TEXT || is_ascii(cells[i].text)) {
+        if (id == EVS_TABLE_EVENTS || cells[i].kind != EVS_VALUE_TEXT ||
+            evs_is_plain_text(cells[i].text)) {
             code = bind(insert, (int)i + 1, cells[i], SQLITE_STATIC);
         } else {
             valid->size = 0;

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/utf8.h"
 #include "export/formats.h"
 
 #define LONGEST_TEXT 4000 /* hp2ps has room for 5000 bytes */
-#define NS_PER_SECOND 1000000000U
 
 struct writer {
     struct evs_export *job;
@@ -82,7 +82,7 @@ static void write_heading(struct evs_export *job, const struct evs_process *proc
     evs_replace_bytes(out, start, ")", ']');
     evs_replace_bytes(out, start, "\\", '/');
     if (evs_process_epoch_ns(process, &epoch_ns) &&
-        gmtime_r(&(time_t){(time_t)(epoch_ns / NS_PER_SECOND)}, &parts))
+        gmtime_r(&(time_t){(time_t)(epoch_ns / EVS_NS_PER_SECOND)}, &parts))
         strftime(date, sizeof date, "%a %b %e %H:%M %Y", &parts);
     evs_buffer_printf(out, "\"\nDATE \"%s\"\nSAMPLE_UNIT \"seconds\"\nVALUE_UNIT \"bytes\"\n",
                       date);
@@ -91,7 +91,8 @@ static void write_heading(struct evs_export *job, const struct evs_process *proc
 static void write_bound(struct writer *writer, const char *keyword)
 {
     evs_buffer_printf(&writer->job->text, "%s %" PRIu64 ".%06" PRIu64 "\n", keyword,
-                      writer->time_ns / NS_PER_SECOND, writer->time_ns % NS_PER_SECOND / 1000);
+                      writer->time_ns / EVS_NS_PER_SECOND,
+                      writer->time_ns % EVS_NS_PER_SECOND / 1000);
 }
 
 static bool write_census(void *context, size_t index, const struct evs_band_value *values,

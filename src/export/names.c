@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/cost_centres.h"
+#include "model/info_address.h"
 #include "model/info_tables.h"
 #include "model/ticky_names.h"
 
@@ -11,19 +12,6 @@ struct evs_names {
     struct evs_info_tables info_tables;
     struct evs_keyed counters; /* of struct evs_ticky_name */
 };
-
-/* C's "%p": "0x" and up to 16 digits, or on Windows just the 16. */
-static bool parse_address(struct evs_bytes label, uint64_t *address)
-{
-    char text[sizeof "0x0123456789abcdef"] = {0}, *end;
-
-    if (label.size >= sizeof text ||
-        (label.size != 16 && !evs_bytes_start_with(label, evs_bytes_of("0x"))))
-        return false;
-    memcpy(text, label.data, label.size);
-    *address = strtoull(text, &end, 16);
-    return *end == '\0';
-}
 
 static bool define_counter(struct evs_keyed *counters, const struct evs_event *event)
 {
@@ -49,7 +37,7 @@ static bool take(struct evs_names *names, const struct evs_event *event)
         evs_info_tables_define(&names->info_tables, event);
         return true;
     case EVS_HEAP_PROF_SAMPLE_STRING:
-        return !parse_address(evs_as_heap_prof_sample_string(event).label, &address) ||
+        return !evs_info_address_of(evs_as_heap_prof_sample_string(event).label, &address) ||
                evs_info_tables_want(&names->info_tables, address);
     default:
         return true;
@@ -150,7 +138,7 @@ const char *evs_info_table_name(const struct evs_names *names, struct evs_bytes 
 {
     uint64_t number;
 
-    if (!names || !parse_address(address, &number))
+    if (!names || !evs_info_address_of(address, &number))
         return NULL;
     const struct evs_info_table *table =
         evs_keyed_find(&names->info_tables.wanted, EVS_KEY(number));

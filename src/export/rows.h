@@ -54,9 +54,4 @@ bool evs_offer_row(struct evs_rows *rows, enum evs_table_id table, const struct 
     evs_offer_row(rows, EVS_TABLE_##TABLE, (const struct evs_value[]){__VA_ARGS__},                \
                   sizeof((const struct evs_value[]){__VA_ARGS__}) / sizeof(struct evs_value))
 
-static inline struct evs_value evs_text_if_any(struct evs_bytes text)
-{
-    return evs_if(text.size > 0, evs_text(text));
-}
-
 #endif

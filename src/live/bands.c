@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "format/fields.h"
+#include "model/info_address.h"
 
 #define KEYED_OVERHEAD_BYTES 96
 #define TEXT(bytes) (int)(bytes).size, (const char *)(bytes).data
@@ -66,16 +67,14 @@ static void name_stack(struct evs_live_bands *bands, struct evs_stack stack)
 
 static void name_label(struct evs_live_bands *bands, struct evs_bytes label)
 {
-    evs_buffer_append(&bands->name, label.data, label.size);
-    if (!evs_bytes_start_with(label, evs_bytes_of("0x")))
-        return;
+    uint64_t address;
+    const char *name = evs_info_address_of(label, &address)
+                           ? evs_keyed_find(&bands->info_tables, EVS_KEY(address))
+                           : NULL;
 
-    uint64_t address = strtoull(evs_buffer_string(&bands->name), NULL, 16);
-    const char *name = evs_keyed_find(&bands->info_tables, EVS_KEY(address));
-    if (name) {
-        bands->name.size = 0;
-        evs_buffer_puts(&bands->name, name);
-    }
+    if (name)
+        label = evs_bytes_of(name);
+    evs_buffer_append(&bands->name, label.data, label.size);
 }
 
 /* Adds to the band `bands->name`; two stacks that were cut short may have the same. */
@@ -103,7 +102,6 @@ static bool add(struct evs_live_bands *bands, uint64_t bytes)
 static void drop_census(struct evs_live_bands *bands)
 {
     evs_keyed_free(&bands->census);
-    bands->census = (struct evs_keyed){0};
     bands->census_bands.count = bands->census_bytes = 0;
     bands->in_census = false;
 }
@@ -177,7 +175,6 @@ void evs_live_bands_forget(struct evs_live_bands *bands)
 {
     evs_keyed_free(&bands->centres);
     evs_keyed_free(&bands->info_tables);
-    bands->centres = bands->info_tables = (struct evs_keyed){0};
     bands->definition_bytes = 0;
     *bands->figures = (struct evs_band_figures){0};
 }

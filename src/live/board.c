@@ -1,6 +1,5 @@
 #include "live/board.h"
 
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -50,16 +49,4 @@ bool evs_board_take(struct evs_board *board, struct evs_notice *notice)
         *notice = board->notices[board->notices_taken++ % EVS_NOTICES_KEPT];
     pthread_mutex_unlock(&board->lock);
     return found;
-}
-
-enum evs_status evs_start_thread(pthread_t *thread, void *(*run)(void *), void *argument,
-                                 struct evs_error *error)
-{
-    sigset_t all, before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int errnum = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return errnum == 0 ? EVS_OK : evs_fail_system(error, errnum, "cannot start a thread");
 }

@@ -35,8 +35,4 @@ void evs_board_post(struct evs_board *board, bool is_warning, const char *format
 /* False when there is none. */
 bool evs_board_take(struct evs_board *board, struct evs_notice *notice);
 
-/* The thread takes no signals, and a broken pipe is to it a failed write. */
-enum evs_status evs_start_thread(pthread_t *thread, void *(*run)(void *), void *argument,
-                                 struct evs_error *error);
-
 #endif

@@ -1,16 +1,12 @@
 #include "live/dashboard.h"
 
+#include "base/clock.h"
+#include "base/styles.h"
 #include "base/utf8.h"
-#include "live/clock.h"
 #include "model/model.h"
 #include "output/text.h"
 #include "output/value.h"
 
-#define BOLD "1"
-#define DIM "2"
-#define GREEN "32"
-#define YELLOW "33"
-#define CYAN "36"
 #define BAR_CELLS 24
 #define HEADING_COLUMNS 12
 #define HISTORY_COLUMN 50
@@ -30,7 +26,7 @@ static void put(struct screen *screen, const char *style, const char *text)
     if (screen->rows_left == 0)
         return;
     if (styled)
-        evs_buffer_printf(screen->out, "\033[%sm", style);
+        evs_buffer_puts(screen->out, style);
     for (struct evs_bytes rest = evs_bytes_of(text); rest.size > 0;) {
         struct evs_bytes character = rest;
         evs_utf8_take(&rest);
@@ -40,7 +36,7 @@ static void put(struct screen *screen, const char *style, const char *text)
             evs_buffer_append(screen->out, character.data, character.size);
     }
     if (styled)
-        evs_buffer_puts(screen->out, "\033[0m");
+        evs_buffer_puts(screen->out, EVS_STYLE_OFF);
 }
 
 static void put_scratch(struct screen *screen, const char *style)
@@ -68,7 +64,7 @@ static void put_value(struct screen *screen, size_t width, enum evs_unit unit,
     evs_append_readable(&screen->scratch, evs_in_unit(unit, value));
     size_t used = evs_display_width(evs_buffer_bytes(&screen->scratch));
     pad_to(screen, screen->column + width - evs_min(width, used));
-    put_scratch(screen, BOLD);
+    put_scratch(screen, EVS_BOLD);
 }
 
 static void put_figure(struct screen *screen, enum evs_unit unit, uint64_t number,
@@ -89,21 +85,8 @@ static void end_line(struct screen *screen)
 
 static void heading(struct screen *screen, const char *text)
 {
-    put(screen, CYAN, text);
+    put(screen, EVS_CYAN, text);
     pad_to(screen, HEADING_COLUMNS);
-}
-
-static void put_sparkline(struct screen *screen, const double *values, size_t count)
-{
-    static const char *const levels[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    double most = 0;
-
-    for (size_t i = 0; i < count; i++)
-        most = fmax(most, values[i]);
-    for (size_t i = 0; i < count; i++)
-        evs_buffer_puts(&screen->scratch, levels[most > 0 ? lround(7 * values[i] / most) : 0]);
-    pad_to(screen, HISTORY_COLUMN);
-    put_scratch(screen, GREEN);
 }
 
 enum series {
@@ -132,7 +115,9 @@ static void end_with_history(struct screen *screen, enum series series)
 
     for (size_t i = 1; i < dashboard->history_count; i++)
         values[count++] = series_value(series, &dashboard->history[i - 1], &dashboard->history[i]);
-    put_sparkline(screen, values, count);
+    pad_to(screen, HISTORY_COLUMN);
+    evs_append_readable(&screen->scratch, evs_series(values, count));
+    put_scratch(screen, EVS_GREEN);
     end_line(screen);
 }
 
@@ -153,11 +138,11 @@ static void draw_title(struct screen *screen)
 {
     const struct evs_figures *figures = screen->figures;
 
-    put_foreign(screen, BOLD, screen->dashboard->source);
-    put(screen, figures->connected ? GREEN : YELLOW,
+    put_foreign(screen, EVS_BOLD, screen->dashboard->source);
+    put(screen, figures->connected ? EVS_GREEN : EVS_YELLOW,
         figures->connected ? "  open  " : "  closed  ");
     evs_buffer_printf(&screen->scratch, "%s  %s", figures->program, figures->runtime);
-    put_scratch(screen, DIM);
+    put_scratch(screen, EVS_DIM);
     end_line(screen);
     heading(screen, "Log");
     put_figure(screen, EVS_UNIT_NS, figures->newest_ns, " in, ");
@@ -172,7 +157,8 @@ static void draw_title(struct screen *screen)
 static void draw_lack(struct screen *screen, const char *title, const char *advice)
 {
     heading(screen, title);
-    put(screen, DIM, screen->figures->cap_count > 0 ? advice : "waiting for a capability to flush");
+    put(screen, EVS_DIM,
+        screen->figures->cap_count > 0 ? advice : "waiting for a capability to flush");
     end_line(screen);
 }
 
@@ -210,7 +196,7 @@ static void draw_pauses(struct screen *screen)
     for (size_t i = 0; i < figures->generations; i++) {
         const struct evs_pauses *pauses = &figures->pauses[i];
         evs_buffer_printf(&screen->scratch, "  gen %zu", i);
-        put_scratch(screen, CYAN);
+        put_scratch(screen, EVS_CYAN);
         pad_to(screen, HEADING_COLUMNS);
         put_figure(screen, EVS_UNIT_COUNT, figures->collections[i], " collections");
         if (pauses->count > 0) {
@@ -267,9 +253,9 @@ static void draw_use(struct screen *screen, const uint64_t *use_ns)
     for (size_t cell = 0; cell < BAR_CELLS; cell++) {
         double at = all * ((double)cell + 0.5) / BAR_CELLS;
         if (at < running + gc)
-            put(screen, at < running ? GREEN : YELLOW, at < running ? "█" : "▒");
+            put(screen, at < running ? EVS_GREEN : EVS_YELLOW, at < running ? "█" : "▒");
         else
-            put(screen, DIM, "·");
+            put(screen, EVS_DIM, "·");
     }
     put_value(screen, 7, EVS_UNIT_SHARE,
               evs_if(screen->figures->has_scheduler, evs_ratio(running, all)));
@@ -291,13 +277,13 @@ static void draw_caps(struct screen *screen, size_t rows)
                 use_ns[use] += screen->dashboard->caps[cap].recent_ns[use];
 
         evs_buffer_printf(&screen->scratch, last > first ? "Cap %zu-%zu" : "Cap %zu", first, last);
-        put_scratch(screen, CYAN);
+        put_scratch(screen, EVS_CYAN);
         pad_to(screen, HEADING_COLUMNS);
         uint64_t lag_ns = figures->newest_ns - figures->caps[first].heard_ns;
         if (last > first || figures->caps[first].heard)
             draw_use(screen, use_ns);
         else
-            put(screen, DIM, "has not flushed");
+            put(screen, EVS_DIM, "has not flushed");
         if (last == first && figures->caps[first].heard && lag_ns >= EVS_NS_PER_SECOND) {
             put(screen, NULL, "  ");
             put_figure(screen, EVS_UNIT_NS, lag_ns, " behind");
@@ -326,13 +312,13 @@ static void draw_footer(struct screen *screen)
     end_line(screen);
     for (size_t i = 0; i < EVS_DASHBOARD_NOTICES; i++) {
         if (*dashboard->notices[i].text) {
-            put_foreign(screen, dashboard->notices[i].is_warning ? YELLOW : NULL,
+            put_foreign(screen, dashboard->notices[i].is_warning ? EVS_YELLOW : NULL,
                         dashboard->notices[i].text);
             end_line(screen);
         }
     }
     if (dashboard->hint) {
-        put_foreign(screen, DIM, dashboard->hint);
+        put_foreign(screen, EVS_DIM, dashboard->hint);
         end_line(screen);
     }
 }

@@ -119,17 +119,12 @@ static void turn(struct evs_live_fold *fold, const struct evs_event *event, enum
 static void sample_sparks(struct evs_live_fold *fold, const struct evs_event *event)
 {
     struct evs_live_cap *cap = &fold->caps[event->cap];
-    struct evs_spark_counters now = evs_as_spark_counters(event);
-    const uint64_t totals[] = {now.created,   now.dud,       now.overflowed,
-                               now.converted, now.collected, now.fizzled};
+    uint64_t pool = evs_as_spark_counters(event).remaining;
 
-    for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++) {
-        fold->figures.sparks[fate] += totals[fate] - evs_min(cap->sparks[fate], totals[fate]);
-        cap->sparks[fate] = evs_max(cap->sparks[fate], totals[fate]);
-    }
-    fold->figures.spark_pool += now.remaining - cap->spark_pool;
+    evs_spark_totals_advance(&cap->sparks, event, fold->figures.sparks);
+    fold->figures.spark_pool += pool - cap->spark_pool;
     fold->figures.has_sparks = true;
-    cap->spark_pool = now.remaining;
+    cap->spark_pool = pool;
 }
 
 static void step_cap(struct evs_live_fold *fold, const struct evs_event *event)

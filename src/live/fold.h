@@ -5,6 +5,7 @@
 #ifndef EVS_LIVE_FOLD_H
 #define EVS_LIVE_FOLD_H
 
+#include "analysis/spark_counters.h"
 #include "live/bands.h"
 #include "live/window.h"
 #include "model/collections.h"
@@ -14,7 +15,8 @@ struct evs_live_cap {
     bool use_known;
     uint64_t since_ns;
     uint32_t finished_thread;
-    uint64_t sparks[EVS_SPARK_FATE_COUNT], spark_pool; /* as last sampled */
+    struct evs_spark_totals sparks; /* these two as last sampled */
+    uint64_t spark_pool;
 };
 
 /* It must stay where it is. */

@@ -5,12 +5,12 @@
 #include <netdb.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+#include "base/words.h"
 
 #define CONNECT_TIMEOUT_MS 3000
 #define CONNECT_FAILED "cannot connect"
@@ -18,14 +18,14 @@
 bool evs_parse_address(const char *text, struct evs_address *address)
 {
     const char *colon = strrchr(text, ':'), *port = colon ? colon + 1 : text;
-    size_t host_size = colon ? (size_t)(colon - text) : 0, digits = strspn(port, "0123456789");
-    unsigned long number = strtoul(port, NULL, 10);
+    size_t host_size = colon ? (size_t)(colon - text) : 0;
+    uint64_t number;
 
     if (host_size >= 2 && text[0] == '[' && text[host_size - 1] == ']') {
         text++;
         host_size -= 2;
     }
-    if (digits == 0 || port[digits] != '\0' || number > UINT16_MAX ||
+    if (!evs_take_decimal(&port, SIZE_MAX, &number) || *port || number > UINT16_MAX ||
         host_size >= sizeof address->host)
         return false;
     *address = (struct evs_address){.port = (uint16_t)number};
@@ -36,11 +36,8 @@ bool evs_parse_address(const char *text, struct evs_address *address)
 /* What follows "scheme:" or "scheme://"; NULL if the text has another start. */
 static const char *after_scheme(const char *text, const char *scheme)
 {
-    size_t size = strlen(scheme);
-
-    if (strncmp(text, scheme, size) != 0)
-        return NULL;
-    return text + size + (strncmp(text + size, "//", 2) == 0 ? 2 : 0);
+    const char *rest = evs_after(text, scheme);
+    return rest && evs_after(rest, "//") ? rest + 2 : rest;
 }
 
 enum evs_status evs_origin_parse(const char *text, struct evs_origin *origin,

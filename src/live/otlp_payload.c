@@ -4,7 +4,7 @@
 #include <otlp.pb-c.h>
 #include <stdlib.h>
 
-#include "live/clock.h"
+#include "base/clock.h"
 #include "live/metrics.h"
 
 #define TEMPORALITY_DELTA 1

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/dynamic.h"
+#include "base/thread.h"
 #include "io/compressor.h"
 #include "live/clock.h"
 #include "live/otlp_payload.h"
@@ -182,7 +183,6 @@ static void push(struct evs_pusher *pusher, bool is_last)
 
     evs_board_read(pusher->board, &pusher->figures);
     evs_buffer_free(&pusher->body);
-    pusher->body = (struct evs_buffer){0};
     evs_write_otlp(&pusher->body, &export);
     if (pusher->settings.gzip)
         compress(&pusher->body);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "live/clock.h"
+#include "base/clock.h"
 #include "live/metrics.h"
 
 /* Exact, as no double is involved. */

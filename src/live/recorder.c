@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/thread.h"
 #include "live/clock.h"
 #include "output/value.h"
 

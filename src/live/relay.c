@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "live/board.h"
+#include "base/thread.h"
 
 #define POLL_MS 50
 

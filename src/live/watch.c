@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "io/follow.h"
 #include "live/clock.h"
 #include "live/fold.h"
@@ -44,6 +45,15 @@ static bool is_ending(struct evs_watch *watch)
     return watch->interrupted || watch->winding_down;
 }
 
+static void pass_on_alarm(struct evs_watch *watch)
+{
+    struct evs_alarm *alarm = &watch->fold.alarm;
+
+    if (alarm->pause_ns > 0)
+        evs_recorder_alarm(&watch->recorder, alarm->time_ns, alarm->pause_ns);
+    alarm->pause_ns = 0;
+}
+
 static bool take(struct evs_watch *watch, struct evs_event event)
 {
     struct evs_damage damage;
@@ -65,10 +75,7 @@ static bool take(struct evs_watch *watch, struct evs_event event)
     if (!evs_live_fold_step(&watch->fold, &event))
         return false;
     if (records(watch)) {
-        struct evs_alarm *alarm = &watch->fold.alarm;
-        if (alarm->pause_ns > 0)
-            evs_recorder_alarm(&watch->recorder, alarm->time_ns, alarm->pause_ns);
-        alarm->pause_ns = 0;
+        pass_on_alarm(watch);
         evs_recorder_step(&watch->recorder, &event);
     }
     return true;
@@ -95,9 +102,7 @@ static enum evs_status tick(struct evs_watch *watch, uint64_t offset)
     bool ok = evs_live_fold_tick(fold, offset, now_ms);
 
     if (records(watch)) {
-        if (fold->alarm.pause_ns > 0)
-            evs_recorder_alarm(&watch->recorder, fold->alarm.time_ns, fold->alarm.pause_ns);
-        fold->alarm.pause_ns = 0;
+        pass_on_alarm(watch);
         if (atomic_exchange(&watch->wants_dump, false))
             evs_recorder_ask(&watch->recorder);
         ok &= evs_recorder_tick(&watch->recorder, now_ms);

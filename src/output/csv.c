@@ -3,8 +3,6 @@
 #include "base/utf8.h"
 #include "output/value.h"
 
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
-
 struct writer {
     struct evs_buffer *out;
     struct evs_buffer raw, harmless;
@@ -20,34 +18,40 @@ static bool could_be_formula(struct evs_bytes text)
     return false;
 }
 
+void evs_double_quotes(struct evs_buffer *out, size_t start)
+{
+    size_t quotes = 0;
+
+    for (size_t i = start; i < out->size; i++)
+        quotes += out->data[i] == '"';
+    uint8_t *from = evs_buffer_room(out, quotes);
+    if (!from)
+        return;
+    out->size += quotes;
+    for (uint8_t *to = from + quotes; to > from;)
+        if ((*--to = *--from) == '"')
+            *--to = '"';
+}
+
 void evs_append_csv_cell(struct evs_buffer *out, struct evs_bytes text)
 {
-    bool quoted = false, plain = true;
+    bool quoted = false;
 
     for (size_t i = 0; i < text.size; i++) {
         uint8_t byte = text.data[i];
         /* Semicolons and tabs separate cells in some locales. */
         quoted |= byte == ',' || byte == '"' || byte == ';' || byte < ' ';
-        plain &= byte != '"' && byte != '\0' && byte < 0x80;
     }
     if (quoted)
         evs_buffer_puts(out, "\"");
     if (could_be_formula(text))
         evs_buffer_puts(out, "'");
-    if (plain)
-        evs_buffer_append(out, text.data, text.size);
-    while (!plain && text.size > 0) {
-        const uint8_t *start = text.data;
-        uint32_t code = evs_utf8_take(&text);
-        if (code == '"')
-            evs_buffer_puts(out, "\"\"");
-        else if (code == 0 || code == EVS_NOT_UTF8)
-            evs_buffer_puts(out, REPLACEMENT_CHARACTER);
-        else
-            evs_buffer_append(out, start, (size_t)(text.data - start));
-    }
-    if (quoted)
+    size_t start = out->size;
+    evs_append_valid_text(out, text);
+    if (quoted) {
+        evs_double_quotes(out, start);
         evs_buffer_puts(out, "\"");
+    }
 }
 
 static void write_cell(struct writer *writer, struct evs_value value)

@@ -14,5 +14,7 @@ void evs_write_csv(struct evs_buffer *out, const struct evs_result *result, bool
  * formula gets an apostrophe in front. Invalid bytes and NUL become U+FFFD.
  */
 void evs_append_csv_cell(struct evs_buffer *out, struct evs_bytes text);
+/* Doubles each quote from `start` on, as the text of a quoted cell must have them. */
+void evs_double_quotes(struct evs_buffer *out, size_t start);
 
 #endif

@@ -4,6 +4,7 @@
 #include <unistr.h>
 #include <uniwidth.h>
 
+#include "base/styles.h"
 #include "base/utf8.h"
 #include "output/value.h"
 
@@ -17,10 +18,6 @@
 #define DEEPEST_INDENT 40
 
 #define PLAIN ""
-#define BOLD "\033[1m"
-#define DIM "\033[2m"
-#define CYAN "\033[36m"
-#define RESET "\033[0m"
 
 struct page {
     struct evs_buffer *out;
@@ -49,7 +46,7 @@ static void put(struct page *page, const char *style, struct evs_bytes text)
         return;
     evs_buffer_printf(page->out, "%*s%s", (int)page->spaces, "", styled ? style : "");
     evs_buffer_append(page->out, text.data, text.size);
-    evs_buffer_puts(page->out, styled ? RESET : "");
+    evs_buffer_puts(page->out, styled ? EVS_STYLE_OFF : "");
     page->spaces = 0;
 }
 
@@ -74,7 +71,9 @@ static size_t width_of(struct page *page, struct evs_value value)
 
 static const char *style_of(struct evs_value value)
 {
-    return value.kind == EVS_VALUE_SERIES ? CYAN : value.kind == EVS_VALUE_ABSENT ? DIM : PLAIN;
+    return value.kind == EVS_VALUE_SERIES   ? EVS_CYAN
+           : value.kind == EVS_VALUE_ABSENT ? EVS_DIM
+                                            : PLAIN;
 }
 
 /* The bytes of the longest start of `text` that is at most `width` wide. */
@@ -150,7 +149,7 @@ static void begin_section(struct page *page, const char *title)
     if (page->out->size > page->start)
         end_line(page);
     if (title && *title) {
-        put(page, BOLD, render(page, evs_string(title)));
+        put(page, EVS_BOLD, render(page, evs_string(title)));
         end_line(page);
     }
 }
@@ -220,7 +219,7 @@ static void put_bar(struct page *page, struct evs_value value, double largest)
     for (size_t i = 0; i < length / 8; i++)
         end = stpcpy(end, "█");
     stpcpy(end, eighths[length % 8]);
-    put(page, CYAN, evs_bytes_of(bar));
+    put(page, EVS_CYAN, evs_bytes_of(bar));
     page->spaces += BAR_WIDTH - (length + 7) / 8 + GAP;
 }
 
@@ -237,7 +236,7 @@ static void write_row(struct page *page, const struct evs_table *table,
         size_t indent = row ? indent_of(column, row) : 0;
 
         page->spaces += indent;
-        put_padded(page, row ? style_of(value) : DIM, value, layouts[i].width - indent,
+        put_padded(page, row ? style_of(value) : EVS_DIM, value, layouts[i].width - indent,
                    layouts[i].numeric);
         if (column->flags & EVS_COLUMN_BAR)
             put_bar(page, value, layouts[i].largest);
@@ -275,10 +274,10 @@ static void write_record(struct page *page, const struct evs_table *table,
             continue;
         size_t indent = page->spaces = headed ? 2 * INDENT : INDENT;
         if (headed && *table->columns[i].label) {
-            put_padded(page, DIM, evs_string(table->columns[i].label), label_width, false);
+            put_padded(page, EVS_DIM, evs_string(table->columns[i].label), label_width, false);
             indent += label_width + GAP;
         }
-        put_wrapped(page, headed ? PLAIN : BOLD, row->cells[i], indent);
+        put_wrapped(page, headed ? PLAIN : EVS_BOLD, row->cells[i], indent);
         headed = true;
     }
 }
@@ -300,7 +299,7 @@ static void write_table(struct page *page, const struct evs_table *table)
         evs_buffer_printf(&page->cell, " more row%s (see --top)",
                           table->omitted_rows == 1 ? "" : "s");
         page->spaces = INDENT;
-        put(page, DIM, evs_buffer_bytes(&page->cell));
+        put(page, EVS_DIM, evs_buffer_bytes(&page->cell));
         end_line(page);
     }
 }

@@ -6,6 +6,7 @@
 
 #include "base/utf8.h"
 
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 #define SPARKLINE_CELLS 60
 #define EXACT_IN_DOUBLE 9007199254740992.0 /* 2^53 */
 
@@ -216,5 +217,29 @@ void evs_append_raw(struct evs_buffer *out, struct evs_value value)
         }
     } else if (value.kind == EVS_VALUE_GROUP) {
         append_raw_figures(out, value.group);
+    }
+}
+
+bool evs_is_plain_text(struct evs_bytes text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] == 0 || text.data[i] >= 0x80)
+            return false;
+    return true;
+}
+
+void evs_append_valid_text(struct evs_buffer *out, struct evs_bytes text)
+{
+    if (evs_is_plain_text(text)) {
+        evs_buffer_append(out, text.data, text.size);
+        return;
+    }
+    while (text.size > 0) {
+        const uint8_t *start = text.data;
+        uint32_t code = evs_utf8_take(&text);
+        if (code == 0 || code == EVS_NOT_UTF8)
+            evs_buffer_puts(out, REPLACEMENT_CHARACTER);
+        else
+            evs_buffer_append(out, start, (size_t)(text.data - start));
     }
 }

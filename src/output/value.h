@@ -10,4 +10,9 @@ void evs_append_readable(struct evs_buffer *out, struct evs_value value);
 /* With no unit, no rounding and no escapes; nothing if absent. */
 void evs_append_raw(struct evs_buffer *out, struct evs_value value);
 
+/* Whether the text is ASCII with no NUL, and so is valid as it is. */
+bool evs_is_plain_text(struct evs_bytes text);
+/* Invalid UTF-8 and NUL become U+FFFD. */
+void evs_append_valid_text(struct evs_buffer *out, struct evs_bytes text);
+
 #endif

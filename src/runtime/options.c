@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/words.h"
+
 #define DEFAULT_CLASSES (EVS_TRACE_SCHEDULER | EVS_TRACE_GC | EVS_TRACE_SPARKS | EVS_TRACE_USER)
 #define CLASSES_WITH_CAPS (DEFAULT_CLASSES | EVS_TRACE_SPARKS_FULL)
 #define SPACES " \t\n"
@@ -75,9 +77,9 @@ static enum evs_status set_report_path(char **path, const char *name, struct evs
 static enum evs_status set_interval(uint64_t *interval_ns, const char *word, const char *seconds,
                                     struct evs_error *error)
 {
-    size_t whole = strspn(seconds, "0123456789");
+    size_t whole = strspn(seconds, EVS_DECIMAL_DIGITS);
     const char *fraction = seconds + whole + (seconds[whole] == '.');
-    size_t places = strspn(fraction, "0123456789");
+    size_t places = strspn(fraction, EVS_DECIMAL_DIGITS);
     if (whole + places == 0 || whole > 9 || fraction[places] != '\0')
         return refuse(error, "%s: expected a number of seconds, such as 0.5", word);
 
@@ -109,12 +111,6 @@ static enum evs_status set_perf_kinds(struct evs_rts_options *options, const cha
     }
 }
 
-/* What follows `prefix` in `word`, or NULL. */
-static const char *after(const char *word, const char *prefix)
-{
-    return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
-}
-
 static enum evs_status obey_switch(struct evs_rts_options *options, const char *word,
                                    struct evs_error *error)
 {
@@ -140,27 +136,27 @@ static enum evs_status obey(struct evs_rts_options *options, const char *word,
 {
     evs_buffer_printf(&options->command_line, "'%s' ", word);
     const char *rest;
-    if ((rest = after(word, "-l")))
+    if ((rest = evs_after(word, "-l")))
         return set_classes(options, rest, error);
-    if ((rest = after(word, "-ol")))
+    if ((rest = evs_after(word, "-ol")))
         return *rest ? set_path(&options->log_path, rest, "", error)
                      : refuse(error, "-ol: expected a file, with no space before it");
-    if (after(word, "-s") || after(word, "-S") || after(word, "-t")) {
+    if (evs_after(word, "-s") || evs_after(word, "-S") || evs_after(word, "-t")) {
         options->stats = word[1] == 'S'   ? EVS_STATS_VERBOSE
                          : word[1] == 's' ? EVS_STATS_SUMMARY
                                           : EVS_STATS_ONE_LINE;
         return set_report_path(&options->stats_path, word + 2, error);
     }
-    if ((rest = after(word, "-r"))) {
+    if ((rest = evs_after(word, "-r"))) {
         options->ticky_report = true;
         return *rest ? set_report_path(&options->ticky_path, rest, error)
                      : set_path(&options->ticky_path, options->program, ".ticky", error);
     }
-    if ((rest = after(word, "-i")))
+    if ((rest = evs_after(word, "-i")))
         return set_interval(&options->sample_interval_ns, word, rest, error);
-    if ((rest = after(word, "--eventlog-flush-interval=")))
+    if ((rest = evs_after(word, "--eventlog-flush-interval=")))
         return set_interval(&options->flush_interval_ns, word, rest, error);
-    if ((rest = after(word, "--perf-counters=")))
+    if ((rest = evs_after(word, "--perf-counters=")))
         return set_perf_kinds(options, rest, error);
     return obey_switch(options, word, error);
 }

@@ -40,8 +40,8 @@ void evs_rt_post_startup(struct evs_runtime *runtime)
         evs_rt_post_new_cap(runtime, (uint16_t)i);
 
     uint64_t wall_ns = evs_clock_ns(CLOCK_REALTIME);
-    evs_post_wall_clock_time(runtime, EVS_CLOCK_CAPSET, wall_ns / 1000000000,
-                             (uint32_t)(wall_ns % 1000000000));
+    evs_post_wall_clock_time(runtime, EVS_CLOCK_CAPSET, wall_ns / EVS_NS_PER_SECOND,
+                             (uint32_t)(wall_ns % EVS_NS_PER_SECOND));
     evs_post_osprocess_pid(runtime, EVS_PROCESS_CAPSET, (uint32_t)getpid());
     evs_post_osprocess_ppid(runtime, EVS_PROCESS_CAPSET, (uint32_t)getppid());
     evs_post_rts_identifier(runtime, EVS_PROCESS_CAPSET, evs_buffer_string(&runtime->identifier));

@@ -8,10 +8,10 @@
 #define EVS_RUNTIME_STATE_H
 
 #include <pthread.h>
-#include <time.h>
 
 #include <evscope/runtime.h>
 
+#include "base/clock.h"
 #include "runtime/descriptor.h"
 #include "runtime/options.h"
 
@@ -108,13 +108,6 @@ struct evs_runtime {
     struct evs_buffer report_text; /* kept, so that a row allocates nothing */
     int report_errno;
 };
-
-static inline uint64_t evs_clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static inline uint64_t evs_runtime_now_ns(const struct evs_runtime *runtime)
 {

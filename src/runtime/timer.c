@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "runtime/state.h"
 
 #define LONGEST_SLEEP_MS 60000
@@ -27,7 +27,8 @@ static void *run(void *argument)
     uint64_t flush_ns = next_due_ns(runtime->options.flush_interval_ns);
     for (;;) {
         uint64_t now_ns = evs_clock_ns(CLOCK_MONOTONIC);
-        uint64_t sleep_ms = (evs_max(evs_min(sample_ns, flush_ns), now_ns) - now_ns) / 1000000 + 1;
+        uint64_t sleep_ms =
+            (evs_max(evs_min(sample_ns, flush_ns), now_ns) - now_ns) / EVS_NS_PER_MS + 1;
         struct pollfd wake = {.fd = runtime->timer.wake[0], .events = POLLIN};
         if (poll(&wake, 1, (int)evs_min(sleep_ms, LONGEST_SLEEP_MS)) > 0)
             return NULL;
@@ -55,16 +56,10 @@ enum evs_status evs_rt_timer_start(struct evs_runtime *runtime, struct evs_error
     fcntl(timer->wake[1], F_SETFD, FD_CLOEXEC);
     timer->running = true;
 
-    /* The program's signals are not for this thread. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int errnum = pthread_create(&timer->thread, NULL, run, runtime);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (errnum == 0)
-        return EVS_OK;
-    evs_rt_timer_forget(timer);
-    return evs_fail_system(error, errnum, "cannot start the timer");
+    enum evs_status status = evs_start_thread(&timer->thread, run, runtime, error);
+    if (status != EVS_OK)
+        evs_rt_timer_forget(timer);
+    return status;
 }
 
 void evs_rt_timer_stop(struct evs_runtime_timer *timer)
