@@ -180,30 +180,6 @@ struct evs_value evs_textf(struct evs_result *result, const char *format, ...)
     return evs_string(text);
 }
 
-static const struct evs_figure *find_in_group(const struct evs_group *group, const char *path)
-{
-    if (group->key) {
-        size_t size = strlen(group->key);
-        if (strncmp(path, group->key, size) != 0 || path[size] != '.')
-            return NULL;
-        path += size + 1;
-    }
-    for (size_t i = 0; i < group->figures.count; i++)
-        if (group->figures.items[i].key && strcmp(group->figures.items[i].key, path) == 0)
-            return &group->figures.items[i];
-    return NULL;
-}
-
-const struct evs_figure *evs_find_figure(const struct evs_result *result, const char *path)
-{
-    const struct evs_figure *figure = NULL;
-
-    for (size_t i = 0; !figure && i < result->sections.count; i++)
-        if (result->sections.items[i].kind == EVS_SECTION_GROUP)
-            figure = find_in_group(result->sections.items[i].group, path);
-    return figure;
-}
-
 const struct evs_table *evs_find_table(const struct evs_result *result, const char *key)
 {
     for (size_t i = 0; i < result->sections.count; i++) {

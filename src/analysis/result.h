@@ -163,8 +163,7 @@ void evs_table_as_records(struct evs_table *table);
 /* A sentence or two of explanation or advice. Text wraps it; JSON gathers them in "notes". */
 void evs_add_note(struct evs_result *result, const char *format, ...) EVS_PRINTF(2, 3);
 
-/* By "key", or "group.key" in a group that has a key. NULL if there is none. */
-const struct evs_figure *evs_find_figure(const struct evs_result *result, const char *path);
+/* NULL if there is none. */
 const struct evs_table *evs_find_table(const struct evs_result *result, const char *key);
 /* False unless the value is a number. */
 bool evs_value_number(struct evs_value value, double *number);

@@ -2,12 +2,14 @@
 #ifndef EVS_EDIT_ID_BITMAP_H
 #define EVS_EDIT_ID_BITMAP_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/keyed.h"
 
 /* All zero is empty. */
 struct evs_id_bitmap {
-    struct evs_id_page *pages, *recent;
+    struct evs_keyed pages; /* of bits, by number */
+    size_t page_count;
+    uint8_t *recent;
+    uint64_t recent_number;
     bool overflowed, out_of_memory; /* the latter implies the former */
 };
 

@@ -2,15 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/hash.h"
-
-#define MOST_LIVE_TASKS 65536 /* the creations of any more are all kept */
-
-/* A task's id is used again and again, so only its latest creation defines it. */
-struct evs_live_task {
-    uint64_t id, created_offset;
-    UT_hash_handle hh;
-};
+#define MOST_TASK_IDS 65536 /* the creations of any more are all kept */
 
 static void need(struct evs_needs *needs, uint64_t offset)
 {
@@ -18,34 +10,29 @@ static void need(struct evs_needs *needs, uint64_t offset)
         evs_id_bitmap_add(&needs->offsets, offset);
 }
 
+/* A task's id is used again and again, so only its latest creation defines it. */
 static bool note_task(struct evs_needs *needs, const struct evs_event *event, bool chosen)
 {
     uint64_t id = evs_as_task_delete(event).task; /* all three begin with it */
-    struct evs_live_task *task;
+    uint64_t *created_offset = evs_keyed_find(&needs->tasks, EVS_KEY(id));
 
-    HASH_FIND(hh, needs->tasks, &id, sizeof id, task);
-    if (task && chosen && event->type != EVS_TASK_CREATE)
-        need(needs, task->created_offset);
-    if (task && event->type != EVS_TASK_MIGRATE) {
-        HASH_DEL(needs->tasks, task);
-        free(task);
-    }
+    if (created_offset && chosen && event->type != EVS_TASK_CREATE)
+        need(needs, *created_offset);
+    if (created_offset && event->type != EVS_TASK_MIGRATE)
+        *created_offset = 0;
     if (event->type != EVS_TASK_CREATE || chosen || event->time_ns > needs->window.until_ns)
         return true;
-    if (HASH_COUNT(needs->tasks) == MOST_LIVE_TASKS) {
+    if (!created_offset && needs->task_count == MOST_TASK_IDS) {
         need(needs, event->offset);
         return true;
     }
-
-    task = malloc(sizeof *task);
-    if (!task)
-        return false;
-    *task = (struct evs_live_task){.id = id, .created_offset = event->offset};
-    HASH_ADD(hh, needs->tasks, id, sizeof id, task);
-    if (EVS_HASH_ADDED(task))
-        return true;
-    free(task);
-    return false;
+    if (!created_offset) {
+        created_offset = evs_keyed_add(&needs->tasks, EVS_KEY(id), sizeof *created_offset);
+        needs->task_count++;
+    }
+    if (created_offset)
+        *created_offset = event->offset;
+    return created_offset != NULL;
 }
 
 /* A sample means nothing without the events that open and close its census. */
@@ -238,14 +225,7 @@ bool evs_needs_include(struct evs_needs *needs, const struct evs_event *event)
 
 void evs_needs_free(struct evs_needs *needs)
 {
-    struct evs_live_task *task = needs->tasks;
-
-    HASH_CLEAR(hh, needs->tasks);
-    while (task) {
-        struct evs_live_task *next = task->hh.next;
-        free(task);
-        task = next;
-    }
+    evs_keyed_free(&needs->tasks);
     for (size_t kind = 0; kind < EVS_ID_KINDS; kind++)
         evs_id_bitmap_free(&needs->ids[kind]);
     evs_id_bitmap_free(&needs->offsets);

@@ -22,7 +22,8 @@ struct evs_needs {
     struct evs_window window;
     struct evs_id_bitmap ids[EVS_ID_KINDS];
     struct evs_id_bitmap offsets; /* of single events */
-    struct evs_live_task *tasks;
+    struct evs_keyed tasks;       /* by id: the offset of its creation, or 0 once it is deleted */
+    size_t task_count;
     EVS_ARRAY(struct evs_cap_needs) caps;
     uint64_t census_offset, ticky_offset; /* of the event that opened the present sample */
     bool census_is_needed;

@@ -6,11 +6,11 @@
 #ifndef EVS_EDIT_PSEUDONYMS_H
 #define EVS_EDIT_PSEUDONYMS_H
 
-#include "base/bytes.h"
+#include "base/keyed.h"
 
 /* All zero is empty. */
 struct evs_pseudonyms {
-    struct evs_pseudonym *young, *old;
+    struct evs_keyed young, old; /* numbers by text */
     size_t young_bytes;
     uint64_t count;
 };

@@ -5,7 +5,6 @@ void evs_thread_times_observe(struct evs_thread_times *times, struct evs_model *
     evs_thread_stats_observe(&times->stats, model, &(struct evs_scope){.top = 1});
 }
 
-/* The analysis keeps them first in its room in the thread. */
 const char *evs_thread_time_key(enum evs_thread_time time)
 {
     static const char *const keys[] = {

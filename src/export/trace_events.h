@@ -32,7 +32,6 @@ void evs_trace_name_process(struct evs_trace *trace, uint64_t pid, struct evs_by
 void evs_trace_name_track(struct evs_trace *trace, struct evs_track track, struct evs_bytes name);
 
 #define EVS_TRACE_COUNTER "\"C\""
-#define EVS_TRACE_INSTANT "\"I\",\"s\":\"t\""
 #define EVS_TRACE_GLOBAL_INSTANT "\"I\",\"s\":\"g\""
 
 #endif

@@ -94,8 +94,6 @@ TEST(one_result_in_every_format)
     expect(&out, "name,value,quality\r\nelapsed_ns,1500,lower_bound\r\nlost,,\r\n"
                  "gc.share,0.1,exact\r\n");
 
-    assert_non_null(evs_find_figure(&result, "gc.share"));
-    assert_null(evs_find_figure(&result, "share"));
     evs_result_free(&result);
 }
 
