@@ -142,14 +142,14 @@ static bool start_threads(struct watcher *watcher, const struct invocation *call
 bool watcher_start(struct watcher *watcher, const struct invocation *call, const char *source,
                    enum evs_persistence persistence)
 {
-    uint64_t refresh_ns = EVS_NS_PER_SECOND, window_ns = 2 * EVS_NS_PER_SECOND;
+    uint64_t refresh_ns = EVS_NS_PER_SECOND, reorder_ns = 2 * EVS_NS_PER_SECOND;
     struct evs_watch_options *options = &watcher->options;
     struct evs_error error;
 
     memset(watcher, 0, sizeof *watcher);
     watcher->board.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (!option_time(call, OPTION_REFRESH, 1, &refresh_ns) ||
-        !option_time(call, OPTION_REORDER, 0, &window_ns) ||
+        !option_time(call, OPTION_REORDER, 0, &reorder_ns) ||
         !read_recorder(call, &options->recorder))
         return false;
     if (evs_origin_parse(source, &options->origin, &error) != EVS_OK) {
@@ -159,7 +159,7 @@ bool watcher_start(struct watcher *watcher, const struct invocation *call, const
     options->name = watcher->dashboard.source =
         strcmp(source, "-") == 0 ? "standard input" : source;
     options->persistence = persistence;
-    options->window_ms = window_ns / EVS_NS_PER_MS;
+    options->reorder_ms = reorder_ns / EVS_NS_PER_MS;
     watcher->refresh_ms = refresh_ns / EVS_NS_PER_MS;
     watcher->next_ms = evs_steady_ms() + watcher->refresh_ms;
 

@@ -112,50 +112,50 @@ static bool thread_allows(uint64_t state, const struct evs_machine_input *input)
 {
     switch (input->type) {
     case EVS_CREATE_THREAD:
-        return state == EVS_STATE_INITIAL;
+        return state == EVS_STAGE_INITIAL;
     case EVS_RUN_THREAD:
-        return state == EVS_STATE_READY || state == EVS_STATE_STOPPED;
+        return state == EVS_STAGE_READY || state == EVS_STAGE_STOPPED;
     case EVS_STOP_THREAD:
-        return state == EVS_STATE_RUNNING;
+        return state == EVS_STAGE_RUNNING;
     default:
-        return state != EVS_STATE_INITIAL && state != EVS_STATE_RUNNING;
+        return state != EVS_STAGE_INITIAL && state != EVS_STAGE_RUNNING;
     }
 }
 
 static uint64_t thread_after(uint64_t state, const struct evs_machine_input *input)
 {
     if (input->type == EVS_RUN_THREAD)
-        return EVS_STATE_RUNNING;
-    if (finishes(input) || (input->type == EVS_THREAD_WAKEUP && state == EVS_STATE_FINAL))
-        return EVS_STATE_FINAL;
+        return EVS_STAGE_RUNNING;
+    if (finishes(input) || (input->type == EVS_THREAD_WAKEUP && state == EVS_STAGE_FINAL))
+        return EVS_STAGE_FINAL;
     if (input->type != EVS_STOP_THREAD || input->status == EVS_STOP_HEAP_OVERFLOW ||
         input->status == EVS_STOP_STACK_OVERFLOW || input->status == EVS_STOP_FOREIGN_CALL)
-        return EVS_STATE_READY;
-    return EVS_STATE_STOPPED;
+        return EVS_STAGE_READY;
+    return EVS_STAGE_STOPPED;
 }
 
 /* Beyond ghc-events: a spark thread may be stopped before it has found a spark. */
 static bool spark_thread_allows(uint64_t state, const struct evs_machine_input *input)
 {
-    uint64_t phase = state % EVS_STATE_SPARK;
+    uint64_t phase = state % EVS_STAGE_SPARK;
 
     if (input->type == EVS_RUN_THREAD)
-        return phase == EVS_STATE_INITIAL || phase == EVS_STATE_STOPPED;
-    return phase == EVS_STATE_READY || phase == EVS_STATE_RUNNING;
+        return phase == EVS_STAGE_INITIAL || phase == EVS_STAGE_STOPPED;
+    return phase == EVS_STAGE_READY || phase == EVS_STAGE_RUNNING;
 }
 
 static uint64_t spark_thread_after(uint64_t state, const struct evs_machine_input *input)
 {
-    uint64_t phase = state % EVS_STATE_SPARK, sparks = state - phase;
-    bool has_sparked = phase == EVS_STATE_RUNNING || phase == EVS_STATE_STOPPED;
+    uint64_t phase = state % EVS_STAGE_SPARK, sparks = state - phase;
+    bool has_sparked = phase == EVS_STAGE_RUNNING || phase == EVS_STAGE_STOPPED;
 
     if (finishes(input))
-        return EVS_STATE_FINAL;
+        return EVS_STAGE_FINAL;
     if (runs_spark(input))
-        return EVS_STATE_RUNNING + (has_sparked ? sparks + EVS_STATE_SPARK : 0);
+        return EVS_STAGE_RUNNING + (has_sparked ? sparks + EVS_STAGE_SPARK : 0);
     if (input->type == EVS_RUN_THREAD)
-        return has_sparked ? sparks + EVS_STATE_RUNNING : EVS_STATE_READY;
-    return has_sparked ? sparks + EVS_STATE_STOPPED : EVS_STATE_INITIAL;
+        return has_sparked ? sparks + EVS_STAGE_RUNNING : EVS_STAGE_READY;
+    return has_sparked ? sparks + EVS_STAGE_STOPPED : EVS_STAGE_INITIAL;
 }
 
 static bool caps_allow(struct evs_machine *machine, const struct evs_machine_input *input)
@@ -270,7 +270,7 @@ static bool changes_thread(struct evs_machine *machine, const struct evs_machine
 {
     if (input->type == EVS_CREATE_SPARK_THREAD || !evs_machine_route(machine, input, thread))
         return false;
-    *state = EVS_STATE_INITIAL;
+    *state = EVS_STAGE_INITIAL;
     evs_sorted_map_get(&machine->states, *thread, state);
     return true;
 }

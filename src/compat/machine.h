@@ -15,14 +15,14 @@ enum evs_machine_kind {
     EVS_MACHINE_KINDS
 };
 
-/* A thread's state is one of these, plus EVS_STATE_SPARK for each spark after its first. */
-enum evs_machine_state {
-    EVS_STATE_INITIAL,
-    EVS_STATE_READY, /* ThreadQueued, SparkThreadCreated */
-    EVS_STATE_RUNNING,
-    EVS_STATE_STOPPED, /* also SparkThreadPaused */
-    EVS_STATE_FINAL,
-    EVS_STATE_SPARK = 8,
+/* A thread's state is one of these, plus EVS_STAGE_SPARK for each spark after its first. */
+enum evs_machine_stage {
+    EVS_STAGE_INITIAL,
+    EVS_STAGE_READY, /* ThreadQueued, SparkThreadCreated */
+    EVS_STAGE_RUNNING,
+    EVS_STAGE_STOPPED, /* also SparkThreadPaused */
+    EVS_STAGE_FINAL,
+    EVS_STAGE_SPARK = 8,
 };
 
 /* An event that some machine reads, copied out of its batch. */

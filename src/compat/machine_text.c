@@ -15,11 +15,11 @@ static void print_state(struct evs_printer *out, enum evs_machine_kind kind, uin
     static const char *const sparks[] = {"SparkThreadInitial", "SparkThreadCreated",
                                          "SparkThreadRunning", "SparkThreadPaused",
                                          "SparkThreadFinal"};
-    uint64_t phase = evs_min(state % EVS_STATE_SPARK, EVS_STATE_FINAL);
+    uint64_t phase = evs_min(state % EVS_STAGE_SPARK, EVS_STAGE_FINAL);
 
     evs_print(out, kind == EVS_MACHINE_SPARKS ? sparks[phase] : threads[phase]);
-    if (kind == EVS_MACHINE_SPARKS && (phase == EVS_STATE_RUNNING || phase == EVS_STATE_STOPPED))
-        evs_print_number(out, " ", state / EVS_STATE_SPARK);
+    if (kind == EVS_MACHINE_SPARKS && (phase == EVS_STAGE_RUNNING || phase == EVS_STAGE_STOPPED))
+        evs_print_number(out, " ", state / EVS_STAGE_SPARK);
 }
 
 static void print_id(struct evs_printer *out, uint64_t id, bool of_kernel_thread)
@@ -29,7 +29,7 @@ static void print_id(struct evs_printer *out, uint64_t id, bool of_kernel_thread
 }
 
 static void print_value(struct evs_printer *out, struct evs_machine *machine,
-                        const struct evs_map_walk *entry, enum entry_form form)
+                        const struct evs_sorted_walk *entry, enum entry_form form)
 {
     uint64_t entered_ns;
 
@@ -48,11 +48,11 @@ static void print_value(struct evs_printer *out, struct evs_machine *machine,
 static void print_map(struct evs_printer *out, struct evs_machine *machine, const char *before,
                       struct evs_sorted_map *map, enum entry_form form)
 {
-    struct evs_map_walk entry = evs_sorted_map_walk(map);
+    struct evs_sorted_walk entry = evs_sorted_map_walk(map);
 
     evs_print(out, before);
     evs_print(out, "fromList [");
-    for (const char *comma = ""; evs_map_walk_next(&entry); comma = ",") {
+    for (const char *comma = ""; evs_sorted_walk_next(&entry); comma = ",") {
         if (form == KEYS_ONLY) {
             evs_print_number(out, comma, entry.key);
             continue;
@@ -98,7 +98,7 @@ static void print_indexed(struct evs_printer *out, struct evs_machine *machine,
                           struct evs_sorted_map *map, enum entry_form form)
 {
     evs_print(out, map->count == 0 ? "Empty map\n" : "Indexed output:\n");
-    for (struct evs_map_walk entry = evs_sorted_map_walk(map); evs_map_walk_next(&entry);) {
+    for (struct evs_sorted_walk entry = evs_sorted_map_walk(map); evs_sorted_walk_next(&entry);) {
         evs_print_number(out, "Key: ", entry.key);
         evs_print(out, ", Value: ");
         print_value(out, machine, &entry, form);

@@ -7,16 +7,16 @@
 #define PAGE_KEYS 16
 #define SPARE_PAGES 64 /* so that a key which comes and goes allocates nothing */
 
-struct evs_map_page {
+struct evs_sorted_page {
     uint64_t number;
     uint64_t values[PAGE_KEYS];
     uint32_t present; /* a bit per value */
     UT_hash_handle hh;
 };
 
-static struct evs_map_page *find_page(struct evs_sorted_map *map, uint64_t number)
+static struct evs_sorted_page *find_page(struct evs_sorted_map *map, uint64_t number)
 {
-    struct evs_map_page *page = map->last_used;
+    struct evs_sorted_page *page = map->last_used;
 
     if (page && page->number == number)
         return page;
@@ -26,13 +26,13 @@ static struct evs_map_page *find_page(struct evs_sorted_map *map, uint64_t numbe
     return page;
 }
 
-static struct evs_map_page *add_page(struct evs_sorted_map *map, uint64_t number)
+static struct evs_sorted_page *add_page(struct evs_sorted_map *map, uint64_t number)
 {
     if (HASH_COUNT(map->pages) == EVS_MAX_MAP_PAGES) {
         map->status = EVS_LIMIT;
         return NULL;
     }
-    struct evs_map_page *page = calloc(1, sizeof *page);
+    struct evs_sorted_page *page = calloc(1, sizeof *page);
     if (page) {
         page->number = number;
         HASH_ADD(hh, map->pages, number, sizeof number, page);
@@ -42,7 +42,7 @@ static struct evs_map_page *add_page(struct evs_sorted_map *map, uint64_t number
         map->status = EVS_SYSTEM;
         return NULL;
     }
-    const struct evs_map_page *before = page->hh.prev;
+    const struct evs_sorted_page *before = page->hh.prev;
     map->unsorted |= before && before->number > number;
     map->empty_pages++;
     return page;
@@ -50,7 +50,7 @@ static struct evs_map_page *add_page(struct evs_sorted_map *map, uint64_t number
 
 static void drop_empty_pages(struct evs_sorted_map *map)
 {
-    for (struct evs_map_page *page = map->pages, *next; page; page = next) {
+    for (struct evs_sorted_page *page = map->pages, *next; page; page = next) {
         next = page->hh.next;
         if (page->present == 0) {
             /* NOLINTNEXTLINE(clang-analyzer-*): it cannot see that only the head has no `prev` */
@@ -64,7 +64,7 @@ static void drop_empty_pages(struct evs_sorted_map *map)
 
 bool evs_sorted_map_get(struct evs_sorted_map *map, uint64_t key, uint64_t *value)
 {
-    const struct evs_map_page *page = find_page(map, key / PAGE_KEYS);
+    const struct evs_sorted_page *page = find_page(map, key / PAGE_KEYS);
 
     if (!page || !(page->present >> key % PAGE_KEYS & 1))
         return false;
@@ -75,7 +75,7 @@ bool evs_sorted_map_get(struct evs_sorted_map *map, uint64_t key, uint64_t *valu
 
 void evs_sorted_map_put(struct evs_sorted_map *map, uint64_t key, uint64_t value)
 {
-    struct evs_map_page *page = find_page(map, key / PAGE_KEYS);
+    struct evs_sorted_page *page = find_page(map, key / PAGE_KEYS);
     uint32_t bit = 1U << key % PAGE_KEYS;
 
     if (!page)
@@ -90,7 +90,7 @@ void evs_sorted_map_put(struct evs_sorted_map *map, uint64_t key, uint64_t value
 
 void evs_sorted_map_remove(struct evs_sorted_map *map, uint64_t key)
 {
-    struct evs_map_page *page = find_page(map, key / PAGE_KEYS);
+    struct evs_sorted_page *page = find_page(map, key / PAGE_KEYS);
     uint32_t bit = 1U << key % PAGE_KEYS;
 
     if (!page || !(page->present & bit))
@@ -104,11 +104,11 @@ void evs_sorted_map_remove(struct evs_sorted_map *map, uint64_t key)
 
 void evs_sorted_map_clear(struct evs_sorted_map *map)
 {
-    struct evs_map_page *page = map->pages;
+    struct evs_sorted_page *page = map->pages;
 
     HASH_CLEAR(hh, map->pages);
     while (page) {
-        struct evs_map_page *next = page->hh.next;
+        struct evs_sorted_page *next = page->hh.next;
         free(page);
         page = next;
     }
@@ -124,20 +124,20 @@ enum evs_status evs_sorted_map_check(const struct evs_sorted_map *map, struct ev
     return map->status == EVS_OK ? EVS_OK : evs_out_of_memory(error);
 }
 
-static int compare_pages(const struct evs_map_page *a, const struct evs_map_page *b)
+static int compare_pages(const struct evs_sorted_page *a, const struct evs_sorted_page *b)
 {
     return (a->number > b->number) - (a->number < b->number);
 }
 
-struct evs_map_walk evs_sorted_map_walk(struct evs_sorted_map *map)
+struct evs_sorted_walk evs_sorted_map_walk(struct evs_sorted_map *map)
 {
     if (map->unsorted)
         HASH_SORT(map->pages, compare_pages);
     map->unsorted = false;
-    return (struct evs_map_walk){.page = map->pages};
+    return (struct evs_sorted_walk){.page = map->pages};
 }
 
-bool evs_map_walk_next(struct evs_map_walk *walk)
+bool evs_sorted_walk_next(struct evs_sorted_walk *walk)
 {
     for (; walk->page; walk->page = walk->page->hh.next, walk->next_slot = 0) {
         uint32_t rest = walk->page->present >> walk->next_slot;

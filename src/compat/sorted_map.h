@@ -8,11 +8,11 @@
 #include "base/buffer.h"
 #include "base/limits.h"
 
-struct evs_map_page;
+struct evs_sorted_page;
 
 /* All zero is empty. */
 struct evs_sorted_map {
-    struct evs_map_page *pages, *last_used;
+    struct evs_sorted_page *pages, *last_used;
     size_t count, empty_pages;
     bool unsorted;
     enum evs_status status; /* EVS_LIMIT or EVS_SYSTEM once a key could not be added */
@@ -31,14 +31,14 @@ static inline bool evs_sorted_map_has(struct evs_sorted_map *map, uint64_t key)
     return evs_sorted_map_get(map, key, NULL);
 }
 
-struct evs_map_walk {
-    const struct evs_map_page *page;
+struct evs_sorted_walk {
+    const struct evs_sorted_page *page;
     unsigned next_slot;
     uint64_t key, value;
 };
 
 /* The walk starts before the least key. The map must not change during it. */
-struct evs_map_walk evs_sorted_map_walk(struct evs_sorted_map *map);
-bool evs_map_walk_next(struct evs_map_walk *walk);
+struct evs_sorted_walk evs_sorted_map_walk(struct evs_sorted_map *map);
+bool evs_sorted_walk_next(struct evs_sorted_walk *walk);
 
 #endif

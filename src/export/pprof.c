@@ -72,7 +72,7 @@ static void write_heading(struct writer *writer, const struct evs_process *proce
     write_piece(writer, &piece, false);
 }
 
-static void write_frame(struct writer *writer, const struct evs_frame *frame)
+static void write_frame(struct writer *writer, const struct evs_named_frame *frame)
 {
     Evs__Pprof__Function function = EVS__PPROF__FUNCTION__INIT, *functions = &function;
     Evs__Pprof__Location location = EVS__PPROF__LOCATION__INIT, *locations = &location;

@@ -20,7 +20,7 @@ static void write_frames(struct writer *writer)
     struct evs_buffer *out = &writer->job->text;
 
     for (size_t i = 0; i < writer->stacks->frames.count && evs_export_flow(writer->job); i++) {
-        const struct evs_frame *frame = writer->stacks->frames.items[i];
+        const struct evs_named_frame *frame = writer->stacks->frames.items[i];
         evs_buffer_puts(out, i > 0 ? ",\n{\"name\":" : "\n{\"name\":");
         evs_append_json_string(out, evs_bytes_of(frame->name));
         if (*frame->file) {

@@ -34,8 +34,8 @@ static size_t split_location(const char *location, uint32_t *line)
     return location[0] == '<' ? 0 : strlen(location); /* "<entire-module>" is no file */
 }
 
-static const struct evs_frame *find_frame(struct evs_stacks *stacks, const char *module,
-                                          struct evs_bytes name, const char *location)
+static const struct evs_named_frame *find_frame(struct evs_stacks *stacks, const char *module,
+                                                struct evs_bytes name, const char *location)
 {
     struct evs_buffer *key = &stacks->job->scratch;
     uint32_t line = 0;
@@ -55,14 +55,15 @@ static const struct evs_frame *find_frame(struct evs_stacks *stacks, const char 
     if (key->failed)
         return NULL;
 
-    struct evs_frame *frame = evs_keyed_find(&stacks->frames_by_text, evs_buffer_bytes(key));
+    struct evs_named_frame *frame = evs_keyed_find(&stacks->frames_by_text, evs_buffer_bytes(key));
     if (frame)
         return frame;
     frame = evs_keyed_add(&stacks->frames_by_text, evs_buffer_bytes(key), sizeof *frame);
     if (!frame || !EVS_PUSH(&stacks->frames, frame))
         return NULL;
     const char *text = (const char *)evs_keyed_key(frame).data;
-    *frame = (struct evs_frame){text, text + strlen(text) + 1, line, stacks->frames.count - 1};
+    *frame =
+        (struct evs_named_frame){text, text + strlen(text) + 1, line, stacks->frames.count - 1};
     return frame;
 }
 
@@ -70,7 +71,7 @@ static const struct evs_frame *find_frame(struct evs_stacks *stacks, const char 
 static void deepen(struct evs_stacks *stacks, const char *module, struct evs_bytes name,
                    const char *location)
 {
-    const struct evs_frame *frame = find_frame(stacks, module, name, location);
+    const struct evs_named_frame *frame = find_frame(stacks, module, name, location);
 
     note_memory(stacks, frame && EVS_PUSH(&stacks->frame_indices, frame->index));
     if (!frame || !evs_export_ok(stacks->job))

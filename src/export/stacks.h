@@ -7,7 +7,7 @@
 #include "export/export.h"
 
 /* Its texts are valid UTF-8, with no control characters. */
-struct evs_frame {
+struct evs_named_frame {
     const char *name, *file; /* `file` may be empty */
     uint32_t line;           /* or 0 */
     uint32_t index;          /* in `frames` */
@@ -26,7 +26,7 @@ struct evs_stacks {
     uint64_t scale;     /* above 1, a weight counts samples of this many nanoseconds */
     uint64_t at_ns;     /* when it begins */
     uint64_t length_ns; /* 0 for a census */
-    EVS_ARRAY(const struct evs_frame *) frames;
+    EVS_ARRAY(const struct evs_named_frame *) frames;
     EVS_ARRAY(uint32_t) frame_indices;
     EVS_ARRAY(struct evs_weighted_stack) all;
 

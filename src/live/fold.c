@@ -68,7 +68,7 @@ static void on_phase(void *context, const struct evs_nonmoving_phase *phase)
     }
 }
 
-void evs_live_fold_init(struct evs_live_fold *fold, uint64_t window_ms)
+void evs_live_fold_init(struct evs_live_fold *fold, uint64_t reorder_ms)
 {
     memset(fold, 0, sizeof *fold);
     fold->collections.file_order = true;
@@ -80,8 +80,8 @@ void evs_live_fold_init(struct evs_live_fold *fold, uint64_t window_ms)
     };
     fold->roster.figures = &fold->figures.threads;
     fold->bands.figures = &fold->figures.bands;
-    fold->window = (struct evs_live_window){
-        .roster = &fold->roster, .late_count = &fold->figures.late_events, .hold_ms = window_ms};
+    fold->reorder = (struct evs_reorder){
+        .roster = &fold->roster, .late_count = &fold->figures.late_events, .hold_ms = reorder_ms};
 }
 
 void evs_live_fold_want(const struct evs_live_fold *fold, struct evs_types *types)
@@ -182,7 +182,7 @@ static void open_block(struct evs_live_fold *fold, const struct evs_event *event
 /* Events were missed, in which any thread may have finished and any capability turned. */
 static bool lose_track(struct evs_live_fold *fold)
 {
-    bool drained = evs_window_drain(&fold->window);
+    bool drained = evs_reorder_drain(&fold->reorder);
 
     evs_roster_clear(&fold->roster);
     for (size_t i = 0; i < fold->figures.cap_count; i++)
@@ -264,25 +264,25 @@ bool evs_live_fold_step(struct evs_live_fold *fold, const struct evs_event *even
     if (!evs_move_of(event, &move))
         return step_global(fold, event);
     fold->figures.has_scheduler = true;
-    return evs_window_add(&fold->window, &move);
+    return evs_reorder_add(&fold->reorder, &move);
 }
 
 bool evs_live_fold_tick(struct evs_live_fold *fold, uint64_t offset, uint64_t steady_ms)
 {
     close_block(fold, offset);
-    return evs_window_tick(&fold->window, steady_ms);
+    return evs_reorder_tick(&fold->reorder, steady_ms);
 }
 
 bool evs_live_fold_settle(struct evs_live_fold *fold)
 {
     evs_collections_finish(&fold->collections);
-    return evs_window_drain(&fold->window);
+    return evs_reorder_drain(&fold->reorder);
 }
 
 void evs_live_fold_free(struct evs_live_fold *fold)
 {
     evs_collections_free(&fold->collections);
     evs_roster_clear(&fold->roster);
-    free(fold->window.held.items);
+    free(fold->reorder.held.items);
     evs_live_bands_free(&fold->bands);
 }

@@ -1,13 +1,13 @@
 /*
  * Figures from events as they arrive. All but the states of threads need only each buffer's own
- * order, so they are exact however late a buffer comes. Those states go through live/window.h.
+ * order, so they are exact however late a buffer comes. Those states go through live/reorder.h.
  */
 #ifndef EVS_LIVE_FOLD_H
 #define EVS_LIVE_FOLD_H
 
 #include "analysis/spark_counters.h"
 #include "live/bands.h"
-#include "live/window.h"
+#include "live/reorder.h"
 #include "model/collections.h"
 
 struct evs_live_cap {
@@ -29,7 +29,7 @@ struct evs_live_fold {
 
     struct evs_collections collections;
     struct evs_roster roster;
-    struct evs_live_window window;
+    struct evs_reorder reorder;
     struct evs_live_bands bands;
     struct evs_runs runs;
     struct evs_live_cap caps[EVS_MAX_LIVE_CAPS];
@@ -40,7 +40,7 @@ struct evs_live_fold {
     } block;
 };
 
-void evs_live_fold_init(struct evs_live_fold *fold, uint64_t window_ms);
+void evs_live_fold_init(struct evs_live_fold *fold, uint64_t reorder_ms);
 void evs_live_fold_want(const struct evs_live_fold *fold, struct evs_types *types);
 
 /* These return false when out of memory. Events and notes come in file order. */

@@ -161,17 +161,18 @@ static EvsOtlp__Metric *fill_metric(struct tree *tree, size_t first, size_t coun
 /* Nothing here comes from the log: GHC 9.0 names the program at exit, and series would split. */
 static size_t fill_resource(struct tree *tree)
 {
-    static const struct evs_pair own[OWN_RESOURCE_ATTRIBUTES] = {
+    static const struct evs_otlp_pair own[OWN_RESOURCE_ATTRIBUTES] = {
         {"service.name", "unknown_service"},
         {"telemetry.sdk.name", "evscope"},
         {"telemetry.sdk.version", EVS_VERSION_STRING},
     };
-    const evs_pairs *given = tree->export->resource;
+    const evs_otlp_pairs *given = tree->export->resource;
     size_t count = 0;
 
     for (size_t i = 0; i < given->count + EVS_COUNT_OF(own); i++) {
-        const struct evs_pair *pair = i < given->count ? &given->items[i] : &own[i - given->count];
-        if (i < given->count || !evs_pairs_find(given, pair->key))
+        const struct evs_otlp_pair *pair =
+            i < given->count ? &given->items[i] : &own[i - given->count];
+        if (i < given->count || !evs_otlp_pairs_find(given, pair->key))
             tree->attribute_list[count++] =
                 attribute(&tree->attributes[i], pair->key, pair->value, 0);
     }

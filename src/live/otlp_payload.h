@@ -5,7 +5,7 @@
 #include "live/otlp_settings.h"
 
 struct evs_otlp_export {
-    const evs_pairs *resource;
+    const evs_otlp_pairs *resource;
     const struct evs_figures *figures;
     const struct evs_figures *earlier; /* for deltas; NULL for running totals */
     uint64_t start_unix_ns, unix_ns;

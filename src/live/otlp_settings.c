@@ -87,7 +87,7 @@ static bool percent_decode(char *text)
     return true;
 }
 
-struct evs_pair *evs_pairs_find(const evs_pairs *pairs, const char *key)
+struct evs_otlp_pair *evs_otlp_pairs_find(const evs_otlp_pairs *pairs, const char *key)
 {
     for (size_t i = 0; i < pairs->count; i++)
         if (strcmp(pairs->items[i].key, key) == 0)
@@ -95,18 +95,18 @@ struct evs_pair *evs_pairs_find(const evs_pairs *pairs, const char *key)
     return NULL;
 }
 
-static bool set_pair(evs_pairs *pairs, const char *key, const char *value)
+static bool set_pair(evs_otlp_pairs *pairs, const char *key, const char *value)
 {
-    struct evs_pair *old = evs_pairs_find(pairs, key);
+    struct evs_otlp_pair *old = evs_otlp_pairs_find(pairs, key);
 
     if (old)
         old->value = value;
-    return old || EVS_PUSH(pairs, (struct evs_pair){key, value});
+    return old || EVS_PUSH(pairs, (struct evs_otlp_pair){key, value});
 }
 
 /* "key=value,key=value". The message leaves the text out, as it may hold a secret. */
 static enum evs_status read_pairs(struct evs_arena *arena, struct variable setting,
-                                  evs_pairs *pairs, struct evs_error *error)
+                                  evs_otlp_pairs *pairs, struct evs_error *error)
 {
     const char *text = setting.value ? setting.value : "";
     char *copy = evs_arena_copy(arena, text, strlen(text)), *rest;

@@ -5,16 +5,16 @@
 #include "base/arena.h"
 #include "live/board.h"
 
-struct evs_pair {
+struct evs_otlp_pair {
     const char *key, *value;
 };
 
-typedef EVS_ARRAY(struct evs_pair) evs_pairs;
+typedef EVS_ARRAY(struct evs_otlp_pair) evs_otlp_pairs;
 
 struct evs_otlp_settings {
     bool disabled; /* and then nothing else is set */
     const char *url;
-    evs_pairs headers, resource;
+    evs_otlp_pairs headers, resource;
     const char *certificate, *client_certificate, *client_key; /* paths, or NULL */
     uint64_t interval_ms;
     uint64_t request_timeout_ms, export_timeout_ms; /* of one attempt, and of all; 0 for none */
@@ -31,6 +31,6 @@ enum evs_status evs_otlp_settings_read(struct evs_otlp_settings *settings, const
 void evs_otlp_settings_free(struct evs_otlp_settings *settings);
 
 /* NULL if it is not there. */
-struct evs_pair *evs_pairs_find(const evs_pairs *pairs, const char *key);
+struct evs_otlp_pair *evs_otlp_pairs_find(const evs_otlp_pairs *pairs, const char *key);
 
 #endif

@@ -299,8 +299,8 @@ enum evs_status evs_watch_start(const struct evs_watch_options *options, struct 
     watch->options = *options;
     watch->board = watch->recorder.board = board;
     watch->recorder.options = options->recorder;
-    watch->recorder.delay_ms = options->window_ms;
-    evs_live_fold_init(&watch->fold, options->window_ms);
+    watch->recorder.delay_ms = options->reorder_ms;
+    evs_live_fold_init(&watch->fold, options->reorder_ms);
     watch->fold.alarm_ns = options->recorder.pause_ns;
     evs_live_fold_want(&watch->fold, &watch->wanted);
     if (records(watch))

@@ -19,7 +19,7 @@ struct evs_watch_options {
     const char *name; /* for messages; borrowed */
     struct evs_origin origin;
     enum evs_persistence persistence;
-    uint64_t window_ms;
+    uint64_t reorder_ms;
     struct evs_recorder_options recorder;
 };
 

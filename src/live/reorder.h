@@ -4,16 +4,16 @@
  * Nothing waits for a capability as such, so one that never flushes holds nothing up. A move from
  * before that instant is late: it is counted, and passed on at once.
  */
-#ifndef EVS_LIVE_WINDOW_H
-#define EVS_LIVE_WINDOW_H
+#ifndef EVS_LIVE_REORDER_H
+#define EVS_LIVE_REORDER_H
 
 #include "live/roster.h"
 
-#define EVS_WINDOW_MOVES (1U << 19) /* 8 MB; when full, the older half leaves early */
-#define EVS_WINDOW_MARKS 32U
+#define EVS_REORDER_MOVES (1U << 19) /* 8 MB; when full, the older half leaves early */
+#define EVS_REORDER_MARKS 32U
 
 /* Set the first three, and leave the rest zero. */
-struct evs_live_window {
+struct evs_reorder {
     struct evs_roster *roster;
     uint64_t *late_count;
     uint64_t hold_ms;
@@ -21,17 +21,17 @@ struct evs_live_window {
     EVS_ARRAY(struct evs_move) held; /* in order of arrival */
     uint64_t released_ns;            /* all that is held is later */
     uint64_t newest_ns;
-    struct evs_window_mark {
+    struct evs_reorder_mark {
         uint64_t steady_ms, newest_ns;
-    } marks[EVS_WINDOW_MARKS]; /* a ring of how far the log had got, and when */
+    } marks[EVS_REORDER_MARKS]; /* a ring of how far the log had got, and when */
     uint64_t marks_made, marks_used;
 };
 
 /* These return false when out of memory. */
-bool evs_window_add(struct evs_live_window *window, const struct evs_move *move);
+bool evs_reorder_add(struct evs_reorder *reorder, const struct evs_move *move);
 /* Lets out the log up to where it had got `hold_ms` ago. */
-bool evs_window_tick(struct evs_live_window *window, uint64_t steady_ms);
+bool evs_reorder_tick(struct evs_reorder *reorder, uint64_t steady_ms);
 /* Lets out everything. The log's clock may then start again. */
-bool evs_window_drain(struct evs_live_window *window);
+bool evs_reorder_drain(struct evs_reorder *reorder);
 
 #endif
