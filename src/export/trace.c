@@ -1,126 +1,39 @@
-/* The model as a trace for Perfetto and Chrome. Each group of tracks is one of its "processes". */
-#include <inttypes.h>
+/* The model as a trace for Perfetto and Chrome. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "export/formats.h"
 #include "export/thread_times.h"
-#include "export/trace_events.h"
+#include "export/trace_tracks.h"
 #include "format/fields.h"
 
-enum group {
-    GROUP_RUNTIME,
-    GROUP_CAPS,
-    GROUP_SPANS,
-    GROUP_THREADS,
-    GROUP_COUNT
-};
-
-/* The tracks of GROUP_RUNTIME. */
-enum lane {
-    LANE_MARKERS,
-    LANE_COLLECTIONS,
-    LANE_SYNC,
-    LANE_NONMOVING, /* and on, by kind */
-    LANE_COUNT = LANE_NONMOVING + EVS_NONMOVING_KINDS
-};
-
-/* The time that a track's spans cover so far, with neighbours of one depth merged. */
-struct cover {
-    uint64_t from_ns, until_ns;
-    uint32_t depth;
-};
-
 struct thread_tracks {
-    EVS_ARRAY(struct cover) covers;
+    evs_covers covers;
     bool has_states;
 };
 
-struct cap_track {
-    const char *phase; /* of a collection, or NULL */
-    uint64_t phase_ns;
-    uint32_t named_in_part;
+/* A capability's part in a collection. */
+struct phase {
+    const char *name; /* or NULL */
+    uint64_t from_ns;
 };
 
 struct tracer {
     struct evs_trace trace;
+    struct evs_tracks tracks;
     struct evs_scope scope;
     struct evs_model model;
     struct evs_thread_times times;
     struct evs_buffer name;
     size_t thread_offset;
     struct thread_tracks no_thread;
-    struct cap_track *caps; /* by id */
-    uint32_t group_named_in[GROUP_COUNT], lane_named_in[LANE_COUNT], no_thread_named_in;
-    uint64_t lane_end_ns[LANE_COUNT], loose_spans, sparks;
+    struct phase phases[EVS_NO_CAP + 1]; /* by capability */
+    uint64_t loose_spans, sparks;
 };
 
 static void end(struct tracer *tracer)
 {
     tracer->model.failed |= !evs_trace_end(&tracer->trace) || tracer->name.failed;
-}
-
-/* True once in each log of the input. */
-static bool is_first_use(const struct tracer *tracer, uint32_t *named_in_part)
-{
-    uint32_t before = *named_in_part;
-
-    *named_in_part = evs_reported_part(&tracer->model);
-    return *named_in_part != before;
-}
-
-/* Each log has its own groups, since a later one may start its clock and its ids again. */
-static struct evs_track track_in(struct tracer *tracer, enum group group, uint64_t tid)
-{
-    static const char *const names[] = {"Runtime", "Capabilities", "Spans", "Threads"};
-    uint32_t part = evs_reported_part(&tracer->model);
-    struct evs_track track = {(part - 1) * GROUP_COUNT + group + 1, tid};
-
-    if (is_first_use(tracer, &tracer->group_named_in[group])) {
-        char name[48];
-        snprintf(name, sizeof name, part > 1 ? "%s (log %" PRIu32 ")" : "%s", names[group], part);
-        evs_trace_name_process(&tracer->trace, track.pid, evs_bytes_of(name));
-    }
-    return track;
-}
-
-static struct evs_track lane_track(struct tracer *tracer, enum lane lane)
-{
-    static const char *const names[LANE_COUNT] = {
-        "Markers",         "Collections",      "Waiting to collect", "Non-moving mark",
-        "Non-moving sync", "Non-moving sweep", "Non-moving cycle"};
-    struct evs_track track = track_in(tracer, GROUP_RUNTIME, lane + 1);
-
-    if (is_first_use(tracer, &tracer->lane_named_in[lane])) {
-        evs_trace_name_track(&tracer->trace, track, evs_bytes_of(names[lane]));
-        tracer->lane_end_ns[lane] = 0;
-    }
-    return track;
-}
-
-/* Two capabilities can ask for a collection at once; the later one is shown from the first's end.
- */
-static void begin_in_lane(struct tracer *tracer, enum lane lane, const char *name, uint64_t from_ns,
-                          uint64_t until_ns)
-{
-    struct evs_track track = lane_track(tracer, lane);
-
-    from_ns = evs_max(from_ns, tracer->lane_end_ns[lane]);
-    tracer->lane_end_ns[lane] = evs_max(from_ns, until_ns);
-    evs_trace_begin_slice(&tracer->trace, track, "gc", evs_bytes_of(name), from_ns,
-                          tracer->lane_end_ns[lane]);
-}
-
-static struct evs_track cap_track(struct tracer *tracer, uint16_t cap)
-{
-    struct evs_track track = track_in(tracer, GROUP_CAPS, cap + 1);
-
-    if (is_first_use(tracer, &tracer->caps[cap].named_in_part)) {
-        char name[24];
-        snprintf(name, sizeof name, "cap %u", cap);
-        evs_trace_name_track(&tracer->trace, track, evs_bytes_of(name));
-    }
-    return track;
 }
 
 /* "thread 5" or "thread 5: worker". It lasts until the next call. */
@@ -136,29 +49,10 @@ static struct evs_bytes thread_name(struct tracer *tracer, const struct evs_thre
     return evs_buffer_bytes(&tracer->name);
 }
 
-static bool could_be_chromes(struct evs_bytes name)
-{
-    static const char *const others[] = {"Animation",       "Commit",       "Layout",
-                                         "Paint",           "Profile",      "Screenshot",
-                                         "navigationStart", "process_name", "thread_name"};
-    size_t capitals = 0;
-
-    for (size_t i = 0; i < EVS_COUNT_OF(others); i++)
-        if (evs_bytes_equal(name, evs_bytes_of(others[i])))
-            return true;
-    for (size_t i = 0; i < name.size; i++) {
-        bool is_capital = name.data[i] >= 'A' && name.data[i] <= 'Z';
-        if ((i == 0 && !is_capital) || name.data[i] == ' ' || name.data[i] == '.')
-            return false;
-        capitals += is_capital;
-    }
-    return capitals > 1;
-}
-
 /* DevTools knows Chrome's events by name alone, and one span called "TimerFire" fails an import. */
 static struct evs_bytes users_name(struct tracer *tracer, struct evs_bytes name)
 {
-    if (!could_be_chromes(name))
+    if (!evs_could_be_chromes(name))
         return name;
     tracer->name.size = 0;
     evs_buffer_append(&tracer->name, name.data, name.size);
@@ -172,19 +66,18 @@ static bool shows_thread(const struct tracer *tracer, const struct evs_thread *t
            evs_scope_matches(&tracer->scope, evs_label_text(thread->label));
 }
 
-static void turn_phase(struct tracer *tracer, uint16_t cap, const char *phase, uint64_t time_ns)
+static void turn_phase(struct tracer *tracer, uint16_t cap, const char *name, uint64_t time_ns)
 {
-    struct cap_track *track = &tracer->caps[cap];
+    struct phase *phase = &tracer->phases[cap];
 
-    if (track->phase == phase)
+    if (phase->name == name)
         return;
-    if (track->phase && time_ns > track->phase_ns) {
-        evs_trace_begin_slice(&tracer->trace, cap_track(tracer, cap), "gc",
-                              evs_bytes_of(track->phase), track->phase_ns, time_ns);
+    if (phase->name && time_ns > phase->from_ns) {
+        evs_trace_begin_slice(&tracer->trace, evs_track_of_cap(&tracer->tracks, cap), "gc",
+                              evs_bytes_of(phase->name), phase->from_ns, time_ns);
         end(tracer);
     }
-    track->phase = phase;
-    track->phase_ns = time_ns;
+    *phase = (struct phase){name, time_ns};
 }
 
 static void on_cap_interval(void *context, const struct evs_cap_interval *interval)
@@ -199,7 +92,7 @@ static void on_cap_interval(void *context, const struct evs_cap_interval *interv
         (thread ? !shows_thread(tracer, thread) : !names[interval->state]))
         return;
     turn_phase(tracer, interval->cap, NULL, interval->until_ns);
-    struct evs_track track = cap_track(tracer, interval->cap);
+    struct evs_track track = evs_track_of_cap(&tracer->tracks, interval->cap);
     evs_trace_begin_slice(&tracer->trace, track, "cap",
                           thread ? thread_name(tracer, thread)
                                  : evs_bytes_of(names[interval->state]),
@@ -227,7 +120,8 @@ static void on_thread_interval(void *context, const struct evs_thread_interval *
         evs_buffer_puts(&tracer->name, ": ");
         evs_buffer_puts(&tracer->name, cause);
     }
-    evs_trace_begin_slice(&tracer->trace, track_in(tracer, GROUP_THREADS, thread->id), "thread",
+    evs_trace_begin_slice(&tracer->trace,
+                          evs_track_in(&tracer->tracks, EVS_GROUP_THREADS, thread->id), "thread",
                           evs_buffer_bytes(&tracer->name), interval->from_ns, interval->until_ns);
     evs_trace_number(&tracer->trace, "cap", thread->cap);
     end(tracer);
@@ -245,10 +139,12 @@ static void name_thread(struct tracer *tracer, const struct evs_thread *thread)
     struct thread_tracks *tracks = evs_thread_data(thread, tracer->thread_offset);
 
     if (tracks->has_states)
-        evs_trace_name_track(&tracer->trace, track_in(tracer, GROUP_THREADS, thread->id),
+        evs_trace_name_track(&tracer->trace,
+                             evs_track_in(&tracer->tracks, EVS_GROUP_THREADS, thread->id),
                              thread_name(tracer, thread));
     if (tracks->covers.count > 0)
-        evs_trace_name_track(&tracer->trace, track_in(tracer, GROUP_SPANS, thread->id),
+        evs_trace_name_track(&tracer->trace,
+                             evs_track_in(&tracer->tracks, EVS_GROUP_SPANS, thread->id),
                              thread_name(tracer, thread));
     free_covers(tracks);
 }
@@ -273,26 +169,6 @@ static void on_period(void *context, const struct evs_period *period)
     name_live_threads(context);
 }
 
-/* Spans come in the order of their ends. One nests unless it begins inside an earlier one. */
-static bool nest(struct tracer *tracer, struct thread_tracks *tracks, const struct evs_span *span)
-{
-    struct cover cover = {span->from_ns, span->until_ns, span->depth};
-    const struct cover *covers = tracks->covers.items;
-    size_t kept = tracks->covers.count;
-
-    if (kept > 0 && covers[kept - 1].until_ns > span->until_ns)
-        return false;
-    while (kept > 0 && covers[kept - 1].from_ns >= span->from_ns)
-        kept--;
-    if (kept > 0 && covers[kept - 1].until_ns > span->from_ns)
-        return false;
-    while (kept > 0 && covers[kept - 1].depth >= span->depth)
-        cover.from_ns = covers[--kept].from_ns;
-    tracks->covers.count = kept;
-    tracer->model.failed |= !EVS_PUSH(&tracks->covers, cover);
-    return true;
-}
-
 static void describe_span(struct tracer *tracer, const struct evs_span *span)
 {
     static const char *const keys[EVS_PART_COUNT] = {"running_ns", "gc_ns",      "runnable_ns",
@@ -309,15 +185,6 @@ static void describe_span(struct tracer *tracer, const struct evs_span *span)
     end(tracer);
 }
 
-static void begin_loose(struct tracer *tracer, char letter, struct evs_track track,
-                        struct evs_bytes name, uint64_t time_ns)
-{
-    char phase[48];
-
-    snprintf(phase, sizeof phase, "\"%c\",\"id\":\"0x%" PRIx64 "\"", letter, tracer->loose_spans);
-    evs_trace_begin(&tracer->trace, phase, track, "span", name, time_ns);
-}
-
 static void on_span(void *context, const struct evs_span *span)
 {
     struct tracer *tracer = context;
@@ -326,33 +193,36 @@ static void on_span(void *context, const struct evs_span *span)
         !evs_scope_has_cap(&tracer->scope, span->cap) ||
         !evs_scope_matches(&tracer->scope, span->name))
         return;
-    struct evs_track track = track_in(tracer, GROUP_SPANS, span->thread_id);
-    struct thread_tracks *tracks = NULL;
+    struct thread_tracks *tracks = span->thread_id == 0 ? &tracer->no_thread : NULL;
     if (span->thread)
         tracks = evs_thread_data(span->thread, tracer->thread_offset);
-    else if (span->thread_id == 0)
-        tracks = &tracer->no_thread;
-    if (tracks == &tracer->no_thread && is_first_use(tracer, &tracer->no_thread_named_in))
-        evs_trace_name_track(&tracer->trace, track, evs_bytes_of("unknown thread"));
+    if (tracks && !EVS_RESERVE(&tracks->covers, tracks->covers.count + 1)) {
+        tracer->model.failed = true;
+        return;
+    }
 
+    struct evs_track track = tracks == &tracer->no_thread
+                                 ? evs_track_of_no_thread(&tracer->tracks)
+                                 : evs_track_in(&tracer->tracks, EVS_GROUP_SPANS, span->thread_id);
     struct evs_bytes name = users_name(tracer, span->name);
-    if (tracks && nest(tracer, tracks, span)) {
+    if (tracks && evs_span_nests(&tracks->covers, span)) {
         evs_trace_begin_slice(&tracer->trace, track, "span", name, span->from_ns, span->until_ns);
         describe_span(tracer, span);
         return;
     }
-    tracer->loose_spans++;
-    begin_loose(tracer, 'b', track, name, span->from_ns);
+    uint64_t id = ++tracer->loose_spans;
+    evs_trace_begin_loose(&tracer->trace, EVS_LOOSE_START, id, track, "span", name, span->from_ns);
     describe_span(tracer, span);
-    begin_loose(tracer, 'e', track, name, span->until_ns);
+    evs_trace_begin_loose(&tracer->trace, EVS_LOOSE_STOP, id, track, "span", name, span->until_ns);
     end(tracer);
 }
 
 static void count(struct tracer *tracer, const char *name, const char *unit, uint64_t time_ns,
                   uint64_t value)
 {
-    evs_trace_begin(&tracer->trace, EVS_TRACE_COUNTER, track_in(tracer, GROUP_RUNTIME, 0),
-                    "counter", evs_bytes_of(name), time_ns);
+    evs_trace_begin(&tracer->trace, EVS_TRACE_COUNTER,
+                    evs_track_in(&tracer->tracks, EVS_GROUP_RUNTIME, 0), "counter",
+                    evs_bytes_of(name), time_ns);
     evs_trace_number(&tracer->trace, unit, value);
     end(tracer);
 }
@@ -363,12 +233,13 @@ static void on_collection(void *context, const struct evs_collection *gc)
     char name[32] = "GC";
 
     if (evs_collection_sync_ns(gc) > 0) {
-        begin_in_lane(tracer, LANE_SYNC, "GC sync", gc->request_ns, gc->start_ns);
+        evs_begin_runtime_slice(&tracer->tracks, EVS_TRACK_SYNC, "GC sync", gc->request_ns,
+                                gc->start_ns);
         end(tracer);
     }
     if (gc->has_statistics)
         snprintf(name, sizeof name, "GC generation %u", gc->generation);
-    begin_in_lane(tracer, LANE_COLLECTIONS, name, gc->start_ns, gc->end_ns);
+    evs_begin_runtime_slice(&tracer->tracks, EVS_TRACK_COLLECTIONS, name, gc->start_ns, gc->end_ns);
     evs_trace_number(&tracer->trace, "leader_cap", gc->leader);
     if (gc->has_statistics) {
         evs_trace_number(&tracer->trace, "gc_threads", gc->threads);
@@ -388,9 +259,11 @@ static void on_collection(void *context, const struct evs_collection *gc)
 
 static void on_nonmoving_phase(void *context, const struct evs_nonmoving_phase *phase)
 {
-    begin_in_lane(context, LANE_NONMOVING + phase->kind, evs_nonmoving_name(phase->kind),
-                  phase->start_ns, phase->end_ns);
-    end(context);
+    struct tracer *tracer = context;
+
+    evs_begin_runtime_slice(&tracer->tracks, EVS_TRACK_NONMOVING + phase->kind,
+                            evs_nonmoving_name(phase->kind), phase->start_ns, phase->end_ns);
+    end(tracer);
 }
 
 static void on_spark_sample(void *context, const struct evs_spark_sample *sample)
@@ -406,8 +279,9 @@ static void on_gap(void *context, const struct evs_damage *damage)
 {
     struct tracer *tracer = context;
 
-    evs_trace_begin(&tracer->trace, EVS_TRACE_GLOBAL_INSTANT, lane_track(tracer, LANE_MARKERS),
-                    "damage", evs_bytes_of("events lost"), damage->from_ns);
+    evs_trace_begin(&tracer->trace, EVS_TRACE_GLOBAL_INSTANT,
+                    evs_track_of_runtime(&tracer->tracks, EVS_TRACK_MARKERS), "damage",
+                    evs_bytes_of("events lost"), damage->from_ns);
     evs_trace_number(&tracer->trace, "skipped_bytes", damage->skipped_bytes);
     end(tracer);
 }
@@ -424,8 +298,9 @@ static void on_event(void *context, const struct evs_event *event)
         struct evs_bytes text = evs_as_user_marker(event).marker;
         if (!evs_scope_matches(&tracer->scope, text))
             return;
-        evs_trace_begin(&tracer->trace, EVS_TRACE_GLOBAL_INSTANT, lane_track(tracer, LANE_MARKERS),
-                        "marker", users_name(tracer, text), event->time_ns);
+        evs_trace_begin(&tracer->trace, EVS_TRACE_GLOBAL_INSTANT,
+                        evs_track_of_runtime(&tracer->tracks, EVS_TRACK_MARKERS), "marker",
+                        users_name(tracer, text), event->time_ns);
         end(tracer);
     } else if (cap && cap->state == EVS_CAP_COLLECTING) {
         const char *phase = event->type == EVS_GC_WORK ? work : idle;
@@ -436,8 +311,8 @@ static void on_event(void *context, const struct evs_event *event)
 void evs_export_trace(struct evs_export *job)
 {
     static const uint16_t types[] = {EVS_USER_MARKER, EVS_GC_WORK, EVS_GC_IDLE, EVS_GC_DONE};
-    struct tracer tracer = {.scope = evs_export_scope(job)};
-    struct evs_observer observer = {.context = &tracer,
+    struct tracer *tracer = calloc(1, sizeof *tracer);
+    struct evs_observer observer = {.context = tracer,
                                     .event = on_event,
                                     .cap_interval = on_cap_interval,
                                     .thread_interval = on_thread_interval,
@@ -449,22 +324,27 @@ void evs_export_trace(struct evs_export *job)
                                     .collection = on_collection,
                                     .nonmoving_phase = on_nonmoving_phase};
 
+    if (!tracer) {
+        evs_out_of_memory(evs_export_error(job));
+        return;
+    }
+    tracer->scope = evs_export_scope(job);
+    tracer->tracks.trace = &tracer->trace;
+    tracer->tracks.model = &tracer->model;
     for (size_t i = 0; i < EVS_COUNT_OF(types); i++)
         evs_types_add(&observer.types, types[i]);
-    evs_export_init_model(job, &tracer.model);
-    evs_thread_times_observe(&tracer.times, &tracer.model);
-    tracer.thread_offset = evs_model_reserve(&tracer.model, sizeof(struct thread_tracks));
-    evs_model_observe(&tracer.model, &observer);
-    tracer.caps = calloc(EVS_NO_CAP + 1, sizeof *tracer.caps);
-    tracer.model.failed |= !tracer.caps;
+    evs_export_init_model(job, &tracer->model);
+    evs_thread_times_observe(&tracer->times, &tracer->model);
+    tracer->thread_offset = evs_model_reserve(&tracer->model, sizeof(struct thread_tracks));
+    evs_model_observe(&tracer->model, &observer);
 
-    evs_trace_open(&tracer.trace, job);
-    evs_export_run_model(job, &tracer.model);
-    name_live_threads(&tracer); /* which only a failure leaves */
-    evs_trace_close(&tracer.trace);
+    evs_trace_open(&tracer->trace, job);
+    evs_export_run_model(job, &tracer->model);
+    name_live_threads(tracer); /* which only a failure leaves */
+    evs_trace_close(&tracer->trace);
 
-    evs_model_free(&tracer.model);
-    evs_thread_stats_free(&tracer.times.stats);
-    evs_buffer_free(&tracer.name);
-    free(tracer.caps);
+    evs_model_free(&tracer->model);
+    evs_thread_stats_free(&tracer->times.stats);
+    evs_buffer_free(&tracer->name);
+    free(tracer);
 }

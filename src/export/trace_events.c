@@ -1,6 +1,8 @@
 #include "export/trace_events.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "output/json.h"
 
@@ -68,6 +70,16 @@ void evs_trace_begin_slice(struct evs_trace *trace, struct evs_track track, cons
     evs_buffer_printf(out, "%.17g", from + length > until ? nextafter(length, 0) : length);
 }
 
+void evs_trace_begin_loose(struct evs_trace *trace, enum evs_loose_end which, uint64_t id,
+                           struct evs_track track, const char *category, struct evs_bytes name,
+                           uint64_t time_ns)
+{
+    char phase[48];
+
+    snprintf(phase, sizeof phase, "\"%c\",\"id\":\"0x%" PRIx64 "\"", which, id);
+    evs_trace_begin(trace, phase, track, category, name, time_ns);
+}
+
 static void put_key(struct evs_trace *trace, const char *key)
 {
     struct evs_buffer *out = &trace->job->text;
@@ -112,4 +124,23 @@ void evs_trace_name_process(struct evs_trace *trace, uint64_t pid, struct evs_by
 void evs_trace_name_track(struct evs_trace *trace, struct evs_track track, struct evs_bytes name)
 {
     put_name(trace, track, "thread_name", name);
+}
+
+bool evs_could_be_chromes(struct evs_bytes name)
+{
+    static const char *const others[] = {"Animation",       "Commit",       "Layout",
+                                         "Paint",           "Profile",      "Screenshot",
+                                         "navigationStart", "process_name", "thread_name"};
+    size_t capitals = 0;
+
+    for (size_t i = 0; i < EVS_COUNT_OF(others); i++)
+        if (evs_bytes_equal(name, evs_bytes_of(others[i])))
+            return true;
+    for (size_t i = 0; i < name.size; i++) {
+        bool is_capital = name.data[i] >= 'A' && name.data[i] <= 'Z';
+        if ((i == 0 && !is_capital) || name.data[i] == ' ' || name.data[i] == '.')
+            return false;
+        capitals += is_capital;
+    }
+    return capitals > 1;
 }

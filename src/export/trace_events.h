@@ -13,6 +13,11 @@ struct evs_trace {
     bool has_events, has_arguments;
 };
 
+enum evs_loose_end {
+    EVS_LOOSE_START = 'b',
+    EVS_LOOSE_STOP = 'e'
+};
+
 void evs_trace_open(struct evs_trace *trace, struct evs_export *job);
 void evs_trace_close(struct evs_trace *trace);
 
@@ -22,6 +27,10 @@ void evs_trace_begin(struct evs_trace *trace, const char *phase, struct evs_trac
 /* The slices of one track must nest. */
 void evs_trace_begin_slice(struct evs_trace *trace, struct evs_track track, const char *category,
                            struct evs_bytes name, uint64_t from_ns, uint64_t until_ns);
+/* One end of a slice that need not nest. Its two ends share an `id`. */
+void evs_trace_begin_loose(struct evs_trace *trace, enum evs_loose_end which, uint64_t id,
+                           struct evs_track track, const char *category, struct evs_bytes name,
+                           uint64_t time_ns);
 void evs_trace_number(struct evs_trace *trace, const char *key, uint64_t number);
 void evs_trace_text(struct evs_trace *trace, const char *key, struct evs_bytes text);
 /* Returns evs_export_ok(). */
@@ -30,6 +39,9 @@ bool evs_trace_end(struct evs_trace *trace);
 /* A whole event each. */
 void evs_trace_name_process(struct evs_trace *trace, uint64_t pid, struct evs_bytes name);
 void evs_trace_name_track(struct evs_trace *trace, struct evs_track track, struct evs_bytes name);
+
+/* Whether a name looks like that of one of Chrome's own events. */
+bool evs_could_be_chromes(struct evs_bytes name);
 
 #define EVS_TRACE_COUNTER "\"C\""
 #define EVS_TRACE_GLOBAL_INSTANT "\"I\",\"s\":\"g\""
