@@ -21,25 +21,34 @@ size_t evs_run_rank(struct evs_run run, struct evs_key key)
     return low;
 }
 
+static EVS_ALWAYS_INLINE bool comes_before(const struct evs_event *a, const struct evs_event *b)
+{
+    return EVS_UNLIKELY(a->time_ns == b->time_ns) ? a->offset < b->offset : a->time_ns < b->time_ns;
+}
+
+/*
+ * Capabilities interleave at random, so a step has no branch; and as each step must wait for the
+ * one before, the merge works from both ends at once.
+ */
 static void merge_two(struct evs_run left, struct evs_run right, struct evs_event *out)
 {
     const struct evs_event *a = left.events, *a_end = a + left.count;
     const struct evs_event *b = right.events, *b_end = b + right.count;
+    struct evs_event *out_end = out + left.count + right.count;
 
-    while (a < a_end && b < b_end) {
-        /* Capabilities interleave at random, so this must not be a branch. */
-        bool take_b = b->time_ns < a->time_ns;
-        if (EVS_UNLIKELY(a->time_ns == b->time_ns))
-            take_b = b->offset < a->offset;
-        const struct evs_event *const pair[] = {a, b};
-        *out++ = *pair[take_b];
-        a += !take_b;
-        b += take_b;
+    for (size_t steps; (steps = evs_min((size_t)(a_end - a), (size_t)(b_end - b))) > 0;) {
+        for (const struct evs_event *stop = out + steps; out < stop;) {
+            size_t b_first = comes_before(b, a), a_last = comes_before(b_end - 1, a_end - 1);
+            const struct evs_event *const firsts[] = {a, b}, *const ends[] = {b_end, a_end};
+            *out++ = *firsts[b_first];
+            *--out_end = ends[a_last][-1];
+            a += 1 - b_first;
+            b += b_first;
+            a_end -= a_last;
+            b_end -= 1 - a_last;
+        }
     }
-    if (a == a_end)
-        memcpy(out, b, (size_t)(b_end - b) * sizeof *out);
-    else
-        memcpy(out, a, (size_t)(a_end - a) * sizeof *out);
+    memcpy(out, a == a_end ? b : a, (size_t)(out_end - out) * sizeof *out);
 }
 
 /* Splits where the events, not the runs, are halved, so that long runs are copied least. */

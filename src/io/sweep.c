@@ -5,6 +5,7 @@
 #include "io/log_private.h"
 
 #define CHUNKS_PER_BATCH 2
+#define FEW_CAPS 8
 #define MOST_BATCH_EVENTS 16384
 
 static const struct evs_key after_everything = {UINT64_MAX, UINT64_MAX};
@@ -114,7 +115,9 @@ static enum evs_status admit_loads(struct evs_sweep *sweep, struct evs_error *er
     if (!sweep->live && sweep->loading)
         sweep->part = sweep->loading->chunk->start.part;
 
-    for (int i = 0; i < CHUNKS_PER_BATCH && next_load_is_of_this_log(sweep); i++) {
+    /* With one run from each capability, few capabilities need only one round of merging. */
+    int most = sweep->log->facts.tally.caps <= FEW_CAPS ? 1 : CHUNKS_PER_BATCH;
+    for (int i = 0; i < most && next_load_is_of_this_log(sweep); i++) {
         struct load *load = sweep->loading;
         evs_pool_wait(sweep->log->pool, &load->job);
         sweep->loading = load->next;
