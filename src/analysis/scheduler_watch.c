@@ -1,5 +1,7 @@
 #include "analysis/scheduler_watch.h"
 
+#include "model/switches.h"
+
 #define RARE __attribute__((noinline)) /* keeps the callbacks small */
 #define BLOCKED_STEP 16     /* the trend gets a point when the count has moved this far */
 #define LEAST_CHAIN 12      /* hand-overs in a row; a pipeline's chain ends at its last stage */
@@ -47,21 +49,19 @@ static RARE void charge_idle(struct evs_scheduler_watch *watch, uint64_t step_ns
         evs_episodes_add(&watch->idle_black_holed, from_ns, until_ns, black_holed * step_ns);
 }
 
-/* Brings the sums up to the model's time. It runs for most events of a log, so it does little. */
-static EVS_ALWAYS_INLINE void advance(struct evs_scheduler_watch *watch)
+/* Brings the sums up to that time on the model's mutator clock. It runs for most events of a log.
+ */
+static EVS_ALWAYS_INLINE void advance(struct evs_scheduler_watch *watch, uint64_t model_ns)
 {
-    const struct evs_model *model = watch->model;
     const uint64_t *counts = watch->counts;
-    uint64_t step_ns =
-        model->now_ns - evs_model_gc_ns(model) - watch->origin_ns - watch->mutator_ns;
+    uint64_t step_ns = model_ns - watch->origin_ns - watch->mutator_ns;
 
+    if (EVS_UNLIKELY(step_ns > INT64_MAX))
+        return; /* an interval that a gap or a cut has ended lies in the past */
     watch->mutator_ns += step_ns;
-    if (counts[EVS_ACTIVITY_RUNNING] == 0)
-        return;
-    watch->running_ns += counts[EVS_ACTIVITY_RUNNING] * step_ns;
-    watch->busy_ns += step_ns;
-    if ((counts[EVS_ACTIVITY_PREEMPTED] | counts[EVS_ACTIVITY_BLACK_HOLED]) != 0 &&
-        counts[EVS_ACTIVITY_RUNNING] < enabled_caps(watch))
+    watch->busy_ns += step_ns & -(uint64_t)(counts[EVS_ACTIVITY_RUNNING] > 0); /* a toss-up */
+    if (EVS_UNLIKELY((counts[EVS_ACTIVITY_PREEMPTED] | counts[EVS_ACTIVITY_BLACK_HOLED]) != 0) &&
+        counts[EVS_ACTIVITY_RUNNING] > 0 && counts[EVS_ACTIVITY_RUNNING] < enabled_caps(watch))
         charge_idle(watch, step_ns);
 }
 
@@ -71,13 +71,13 @@ static void settle(struct evs_scheduler_watch *watch)
     const struct evs_model *model = watch->model;
 
     if (!watch->ticking) {
-        watch->origin_ns = model->now_ns - evs_model_gc_ns(model) - watch->mutator_ns;
+        watch->origin_ns = evs_model_mutator_ns(model) - watch->mutator_ns;
         watch->disabled_caps = 0;
         for (size_t i = 0; i < model->caps.count; i++)
             watch->disabled_caps += model->caps.items[i]->disabled;
         watch->ticking = true;
     }
-    advance(watch);
+    advance(watch, evs_model_mutator_ns(model));
     watch->offered_ns += enabled_caps(watch) * (watch->mutator_ns - watch->settled_ns);
     watch->settled_ns = watch->mutator_ns;
 }
@@ -117,24 +117,27 @@ static RARE void note_black_hole(struct evs_scheduler_watch *watch, uint32_t own
         name(&watch->black_hole_owner, owner);
 }
 
-static void on_interval(void *context, const struct evs_thread_interval *interval)
+static EVS_ALWAYS_INLINE void on_interval(void *context, const struct evs_thread_interval *interval)
 {
     struct evs_scheduler_watch *watch = context;
     struct thread_data *data = data_of(watch, interval->thread);
     enum evs_activity last = data->activity,
                       next = activity_of(interval->next, interval->next_cause);
 
+    if (interval->thread->state == EVS_STATE_RUNNING) {
+        uint64_t length_ns = interval->until_ns - interval->from_ns - interval->gc_ns;
+        data->running_ns += length_ns;
+        watch->running_ns += length_ns;
+        watch->cap_running_ns[interval->thread->cap % EVS_WATCHED_CAPS] += length_ns;
+    }
+    if (interval->next_cause == EVS_CAUSE_WOKEN && interval->thread->state == EVS_STATE_BLOCKED)
+        return; /* on_wakeup() has done the rest */
+    advance(watch, interval->mutator_ns);
     if (next == last)
-        return; /* as after a wake-up, which has done this already */
-    advance(watch);
+        return;
     watch->counts[last]--;
     watch->counts[next]++;
     data->activity = next;
-    if (last == EVS_ACTIVITY_RUNNING) {
-        uint64_t length_ns = interval->until_ns - interval->from_ns - interval->gc_ns;
-        data->running_ns += length_ns;
-        watch->cap_running_ns[interval->thread->cap % EVS_WATCHED_CAPS] += length_ns;
-    }
     if (next == EVS_ACTIVITY_BLOCKED) {
         data->blocked_ns = watch->mutator_ns;
         data->chain = data->first_woken = 0;
@@ -165,8 +168,9 @@ static bool take_turns(const struct evs_wakeup *wakeup, const struct thread_data
 }
 
 /* An MVar is fair, so a lock goes round its queue: the one woken has waited through this turn. */
-static void hand_over_mvar(struct evs_scheduler_watch *watch, const struct evs_wakeup *wakeup,
-                           struct thread_data *waker, struct thread_data *woken)
+static EVS_ALWAYS_INLINE void hand_over_mvar(struct evs_scheduler_watch *watch,
+                                             const struct evs_wakeup *wakeup,
+                                             struct thread_data *waker, struct thread_data *woken)
 {
     uint64_t turn_ns = watch->mutator_ns - waker->turn_ns;
     bool goes_on = wakeup->thread->id == waker->waker
@@ -204,12 +208,12 @@ static void hand_over_stm(struct evs_scheduler_watch *watch, const struct evs_wa
     waker->turn_running_ns = running_ns;
 }
 
-static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
+static EVS_ALWAYS_INLINE void on_wakeup(void *context, const struct evs_wakeup *wakeup)
 {
     struct evs_scheduler_watch *watch = context;
     struct thread_data *woken = data_of(watch, wakeup->thread);
 
-    advance(watch);
+    advance(watch, wakeup->mutator_ns);
     if (wakeup->waker && wakeup->thread->cause == EVS_STOP_MVAR)
         hand_over_mvar(watch, wakeup, data_of(watch, wakeup->waker), woken);
     else if (wakeup->waker && wakeup->thread->cause == EVS_STOP_STM)
@@ -218,6 +222,12 @@ static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
     watch->counts[woken->activity = EVS_ACTIVITY_OTHER]++;
     woken->turn_ns = watch->mutator_ns;
     woken->turn_running_ns = woken->running_ns;
+}
+
+static const struct evs_switch *take_switches(void *context, struct evs_model *model,
+                                              const struct evs_switch *first)
+{
+    return evs_take_switches(model, first, (struct evs_inlined){context, on_interval, on_wakeup});
 }
 
 static void on_began(void *context, const struct evs_thread *thread)
@@ -298,6 +308,7 @@ void evs_scheduler_watch_observe(struct evs_scheduler_watch *watch, struct evs_m
         .thread_ended = on_ended,
         .wakeup = on_wakeup,
         .period = on_period,
+        .take_switches = take_switches,
     };
 
     *watch = (struct evs_scheduler_watch){

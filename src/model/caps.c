@@ -22,13 +22,24 @@ struct evs_cap *evs_cap_add(struct evs_model *model, uint16_t id)
     return cap;
 }
 
+static enum evs_cap_state resting_state(const struct evs_model *model, const struct evs_cap *cap)
+{
+    if (cap->collecting)
+        return EVS_CAP_COLLECTING;
+    if (cap->syncing)
+        return EVS_CAP_SYNCING;
+    if (cap->disabled)
+        return EVS_CAP_DISABLED;
+    return cap->known && model->saw_thread ? EVS_CAP_IDLE : EVS_CAP_UNKNOWN;
+}
+
 void evs_cap_appear(struct evs_model *model, struct evs_cap *cap)
 {
     cap->present = true;
-    cap->known = evs_cap_is_from_start(model, cap);
+    cap->known = cap->thread || evs_cap_is_from_start(model, cap);
     cap->since_ns = cap->last_ns = model->now_ns;
     cap->since_gc_ns = evs_model_gc_ns(model);
-    cap->state = cap->thread ? EVS_CAP_RUNNING : evs_cap_resting_state(model, cap);
+    cap->state = cap->thread ? EVS_CAP_RUNNING : resting_state(model, cap);
 }
 
 void evs_cap_tell_interval(struct evs_model *model, const struct evs_cap *cap,
@@ -43,10 +54,16 @@ void evs_cap_tell_interval(struct evs_model *model, const struct evs_cap *cap,
         EVS_TELL(model, paused_interval, &interval);
 }
 
+void evs_cap_turn(struct evs_model *model, struct evs_cap *cap, struct evs_moment end,
+                  struct evs_thread *thread)
+{
+    evs_cap_enter(model, cap, end, thread ? EVS_CAP_RUNNING : resting_state(model, cap), thread, 0);
+}
+
 static void refresh(struct evs_model *model, struct evs_cap *cap)
 {
-    if (!cap->thread && cap->state != evs_cap_resting_state(model, cap))
-        evs_cap_turn(model, cap, evs_model_now(model), NULL, 0);
+    if (!cap->thread && cap->state != resting_state(model, cap))
+        evs_cap_turn(model, cap, evs_model_now(model), NULL);
 }
 
 struct evs_moment evs_model_look_back(const struct evs_model *model, uint64_t time_ns,
@@ -66,7 +83,7 @@ void evs_cap_lose(struct evs_model *model, struct evs_cap *cap, uint64_t from_ns
     cap->lost_sparks = true;
 
     struct evs_moment since = {cap->since_ns, cap->since_gc_ns};
-    evs_cap_turn(model, cap, evs_model_look_back(model, from_ns, since), NULL, 0);
+    evs_cap_turn(model, cap, evs_model_look_back(model, from_ns, since), NULL);
     while (cap->threads) {
         since = (struct evs_moment){cap->threads->since_ns, cap->threads->since_gc_ns};
         evs_thread_lose(model, cap->threads, evs_model_look_back(model, from_ns, since));
@@ -150,7 +167,7 @@ static void change(struct evs_model *model, struct evs_cap *cap, const struct ev
                          "%s of capability %u, which is already so", name, cap->id);
 
     if (event->type == EVS_CAP_DELETE) {
-        evs_cap_turn(model, cap, evs_model_now(model), cap->thread, 0);
+        evs_cap_turn(model, cap, evs_model_now(model), cap->thread);
         cap->present = cap->created = cap->disabled = false;
         cap->deleted = true;
     } else {
@@ -180,6 +197,6 @@ void evs_model_flush_caps(struct evs_model *model)
 {
     for (size_t i = 0; i < model->caps.count; i++) {
         struct evs_cap *cap = model->caps.items[i];
-        evs_cap_turn(model, cap, evs_model_now(model), cap->thread, 0);
+        evs_cap_turn(model, cap, evs_model_now(model), cap->thread);
     }
 }

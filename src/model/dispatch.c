@@ -1,8 +1,8 @@
 /* Handing each event of a batch to its machine. */
-#include "model/machines.h"
+#include "model/switches.h"
 
 #define MOST_TIED_CAPS 256
-#define PREFETCH_EVENTS 16L
+#define PREFETCH_EVENTS 16UL
 
 static void tell_event(struct evs_model *model, const struct evs_event *event)
 {
@@ -157,36 +157,79 @@ static size_t take_tie(struct evs_model *model, const struct evs_event *events, 
     }
 }
 
+/* Takes the event, or all those tied with it. Returns how many. */
+static size_t take_next(struct evs_model *model, const struct evs_event *event, size_t count)
+{
+    if (EVS_LIKELY(!evs_is_note(event))) {
+        if (EVS_UNLIKELY(event->time_ns >= model->turn_ns)) {
+            evs_model_turn(model, event->time_ns);
+            if (model->past_window)
+                return 1;
+        }
+        model->now_ns = evs_max(model->now_ns, event->time_ns);
+        if (must_wait(model, event) && count > 1 && event[1].time_ns == event->time_ns)
+            return take_tie(model, event, count);
+    }
+    take(model, event);
+    return 1;
+}
+
+/* Returns how many it took, which may be none. */
+static size_t take_switches(struct evs_model *model, const struct evs_switch *first)
+{
+    if (first->type == EVS_NO_SWITCH || !model->saw_thread || first->time_ns < model->now_ns)
+        return 0;
+    if (model->take_switches && model->reporting)
+        return (size_t)(model->take_switches(model->listeners.wakeup.items->context, model, first) -
+                        first);
+    return (size_t)(evs_take_switches(model, first, EVS_NOTHING_INLINED) - first);
+}
+
+static void take_each(struct evs_model *model, const struct evs_batch *batch)
+{
+    for (size_t done = 0; done < batch->count && !model->failed;) {
+        /* Another core has just written these, so they are in its cache and not in ours. */
+        if (done + 2 * PREFETCH_EVENTS < batch->count) {
+            __builtin_prefetch(batch->events + done + 2 * PREFETCH_EVENTS);
+            __builtin_prefetch(batch->events[done + PREFETCH_EVENTS].payload);
+        }
+        done += take_next(model, batch->events + done, batch->count - done);
+    }
+}
+
+static void prefetch_other(const struct evs_other *other)
+{
+    __builtin_prefetch(other->event);
+    __builtin_prefetch(&other->event->type);
+    __builtin_prefetch(other->payload);
+}
+
+static void take_digested(struct evs_model *model, const struct evs_batch *batch)
+{
+    struct evs_digest digest = evs_digest_of(batch);
+
+    for (size_t i = 0; i < EVS_OTHERS_AHEAD; i++)
+        prefetch_other(&digest.others[i]);
+    for (size_t done = 0; done < batch->count && !model->failed;) {
+        done += take_switches(model, digest.switches + done);
+        if (done == batch->count)
+            return;
+        for (; digest.others->event <= batch->events + done; digest.others++)
+            prefetch_other(&digest.others[EVS_OTHERS_AHEAD]);
+        done += take_next(model, batch->events + done, batch->count - done);
+    }
+}
+
 enum evs_status evs_model_step(void *state, const struct evs_batch *batch, struct evs_error *error)
 {
     struct evs_model *model = state;
-    const struct evs_event *end = batch->events + batch->count;
 
     if (batch->part != model->part)
         evs_model_restart(model);
     model->part = batch->part;
-    for (const struct evs_event *event = batch->events; event < end && !model->failed;) {
-        /* Another core has just written these, so they are in its cache and not in ours. */
-        if (end - event > 2 * PREFETCH_EVENTS) {
-            __builtin_prefetch(event + 2 * PREFETCH_EVENTS);
-            __builtin_prefetch(event[PREFETCH_EVENTS].payload);
-        }
-        if (EVS_LIKELY(!evs_is_note(event))) {
-            if (EVS_UNLIKELY(event->time_ns >= model->turn_ns)) {
-                evs_model_turn(model, event->time_ns);
-                if (model->past_window) {
-                    event++;
-                    continue;
-                }
-            }
-            model->now_ns = evs_max(model->now_ns, event->time_ns);
-            if (EVS_UNLIKELY(event + 1 < end && event[1].time_ns == event->time_ns) &&
-                must_wait(model, event)) {
-                event += take_tie(model, event, (size_t)(end - event));
-                continue;
-            }
-        }
-        take(model, event++);
-    }
+    if (model->reads_digests && batch->text->size > 0)
+        take_digested(model, batch);
+    else
+        take_each(model, batch);
     return model->failed ? evs_out_of_memory(error) : EVS_OK;
 }

@@ -29,15 +29,17 @@ enum {
 
 #define EVS_WANTED(model, callback) ((model)->listeners.callback.count > 0 && (model)->reporting)
 
-#define EVS_TELL(model, callback, ...)                                                             \
+#define EVS_TELL_FROM(model, callback, first, ...)                                                 \
     do {                                                                                           \
-        if (EVS_WANTED(model, callback)) {                                                         \
+        if ((model)->listeners.callback.count > (first) && (model)->reporting) {                   \
             const void *told = (__VA_ARGS__);                                                      \
-            for (size_t each = 0; each < (model)->listeners.callback.count; each++)                \
+            for (size_t each = (first); each < (model)->listeners.callback.count; each++)          \
                 (model)->listeners.callback.items[each].call(                                      \
                     (model)->listeners.callback.items[each].context, told);                        \
         }                                                                                          \
     } while (0)
+
+#define EVS_TELL(model, callback, ...) EVS_TELL_FROM(model, callback, 0U, __VA_ARGS__)
 
 /* Reports an anomaly at the event; the format says what was found. */
 void evs_model_object(struct evs_model *model, const struct evs_event *event, const char *rule,
@@ -89,22 +91,10 @@ struct evs_moment evs_model_look_back(const struct evs_model *model, uint64_t ti
 void evs_cap_tell_interval(struct evs_model *model, const struct evs_cap *cap,
                            struct evs_moment end, uint16_t stop_status);
 
-static inline enum evs_cap_state evs_cap_resting_state(const struct evs_model *model,
-                                                       const struct evs_cap *cap)
-{
-    if (cap->collecting)
-        return EVS_CAP_COLLECTING;
-    if (cap->syncing)
-        return EVS_CAP_SYNCING;
-    if (cap->disabled)
-        return EVS_CAP_DISABLED;
-    return cap->known && model->saw_thread ? EVS_CAP_IDLE : EVS_CAP_UNKNOWN;
-}
-
-/* Ends the interval at `end`, and begins one with `thread`, which may be NULL. */
-static EVS_ALWAYS_INLINE void evs_cap_turn(struct evs_model *model, struct evs_cap *cap,
-                                           struct evs_moment end, struct evs_thread *thread,
-                                           uint16_t stop_status)
+/* Ends the interval at `end`, and begins one in `state` with `thread`, which may be NULL. */
+static EVS_ALWAYS_INLINE void evs_cap_enter(struct evs_model *model, struct evs_cap *cap,
+                                            struct evs_moment end, enum evs_cap_state state,
+                                            struct evs_thread *thread, uint16_t stop_status)
 {
     if ((model->listeners.cap_interval.count > 0 || end.gc_ns != cap->since_gc_ns) &&
         cap->present && (end.time_ns > cap->since_ns || stop_status != 0))
@@ -112,8 +102,12 @@ static EVS_ALWAYS_INLINE void evs_cap_turn(struct evs_model *model, struct evs_c
     cap->since_ns = end.time_ns;
     cap->since_gc_ns = end.gc_ns;
     cap->thread = thread;
-    cap->state = thread ? EVS_CAP_RUNNING : evs_cap_resting_state(model, cap);
+    cap->state = state;
 }
+
+/* The same, in the state that follows from `thread` and the capability's flags. */
+void evs_cap_turn(struct evs_model *model, struct evs_cap *cap, struct evs_moment end,
+                  struct evs_thread *thread);
 
 /* threads.c */
 /* Whether a run or a migration finds its thread stopped on the event's capability. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/digest.h"
 #include "model/machines.h"
 
 static void assign(struct evs_model *model, enum evs_machine machine, const uint16_t *types,
@@ -107,6 +108,8 @@ void evs_model_observe(struct evs_model *model, const struct evs_observer *obser
 {
     size_t index = model->observer_types.count;
 
+    if (model->listeners.thread_interval.count + model->listeners.wakeup.count == 0)
+        model->take_switches = observer->take_switches;
     model->failed |= !EVS_PUSH(&model->observer_types, observer->types);
 #define X(name, type)                                                                              \
     if (observer->name)                                                                            \
@@ -182,6 +185,14 @@ static enum evs_status step_to_window_end(void *state, const struct evs_batch *b
     return status == EVS_OK && ((struct evs_model *)state)->past_window ? EVS_END : status;
 }
 
+/* Whether thread switches concern the machine of threads, and nobody else. */
+static bool has_plain_switches(const struct evs_model *model)
+{
+    return model->machines[EVS_RUN_THREAD] != EVS_MACHINE_NONE &&
+           (model->feeds[EVS_RUN_THREAD] | model->feeds[EVS_STOP_THREAD] |
+            model->feeds[EVS_THREAD_WAKEUP]) == 0;
+}
+
 enum evs_status evs_model_run(struct evs_model *model, struct evs_log *log, struct evs_error *error)
 {
     struct evs_query query = {.order = EVS_TIME_ORDER};
@@ -192,6 +203,8 @@ enum evs_status evs_model_run(struct evs_model *model, struct evs_log *log, stru
 
     expect_damage(model, &facts->damage);
     evs_model_types(model, &query.types);
+    model->reads_digests = has_plain_switches(model);
+    query.render = model->reads_digests ? evs_digest_render : NULL;
     status = evs_log_fold(log, &query, facts->parts == 1 ? step_to_window_end : evs_model_step,
                           model, error);
     return status == EVS_OK ? evs_model_finish(model, error) : status;

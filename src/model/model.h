@@ -9,7 +9,6 @@
  *     status = evs_model_run(&model, log, error);
  *     evs_model_free(&model);
  *
- * A live source calls evs_model_types(), evs_model_step() and evs_model_finish() itself.
  * Memory follows the threads, tasks and spans that are alive at one time.
  */
 #ifndef EVS_MODEL_MODEL_H
@@ -52,6 +51,7 @@ struct evs_model {
     struct evs_bytes start_prefix, stop_prefix; /* of spans; borrowed */
     bool lacks_blocks;   /* the log is cut or damaged; evs_model_run() finds this out */
     bool omits_gc_rules; /* the caller checks collections in file order; set before observing */
+    bool reads_digests;  /* a batch's text is from evs_digest_render(); evs_model_run() sets this */
 
     /* Observers may read these. */
     uint64_t now_ns;
@@ -74,6 +74,7 @@ struct evs_model {
         EVS_CALLBACKS(X)
 #undef X
     } listeners;
+    evs_switch_taker *take_switches;
     EVS_ARRAY(struct evs_types) observer_types;
     uint8_t feeds[EVS_TYPE_SLOTS]; /* by type */
     struct evs_collections collections;
@@ -83,6 +84,7 @@ struct evs_model {
     bool reporting; /* inside the window */
     bool begun, restarting, past_window, was_cut;
     bool lost_markers; /* events of any capability may be missing, at any time */
+    bool world_stopped;
     bool saw_startup, saw_cap_create, saw_thread;
     bool from_start; /* this log has the run from its first thread on */
     uint32_t part;
@@ -90,10 +92,9 @@ struct evs_model {
 
     EVS_ARRAY(struct evs_cap *) cap_by_id;
     EVS_ARRAY(struct evs_cap *) collectors; /* in this pause */
-    bool world_stopped;
     uint64_t pause_number, paused_total_ns;
-    uint64_t stopped_ns,
-        resumed_ns; /* of the latest stop in this log; the second once it is over */
+    /* Of the latest stop in this log; the second once it is over. */
+    uint64_t stopped_ns, resumed_ns;
 
     size_t thread_bytes;
     struct evs_thread *unknown_threads, *spare_threads;
@@ -148,6 +149,11 @@ static inline struct evs_thread *evs_model_thread(const struct evs_model *model,
 static inline uint64_t evs_model_gc_ns(const struct evs_model *model)
 {
     return model->paused_total_ns + (model->world_stopped ? model->now_ns - model->stopped_ns : 0);
+}
+
+static inline uint64_t evs_model_mutator_ns(const struct evs_model *model)
+{
+    return model->now_ns - evs_model_gc_ns(model);
 }
 
 /* Stable names, such as "runnable", "mvar" and "idle". A cause without one is "other". */

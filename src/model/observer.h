@@ -3,7 +3,8 @@
  *
  * An interval is reported when it ends. Those of one capability, or of one thread, come in order
  * and never overlap. `gc_ns` is the part of an interval for which the world was stopped: from a
- * request for a collection, or its start, until the first capability ends it.
+ * request for a collection, or its start, until the first capability ends it. `mutator_ns` is the
+ * time on a clock that stands still meanwhile.
  */
 #ifndef EVS_MODEL_OBSERVER_H
 #define EVS_MODEL_OBSERVER_H
@@ -23,21 +24,18 @@ enum evs_thread_state {
 
 static inline enum evs_thread_state evs_state_after(uint16_t status)
 {
-    switch (status) {
-    case EVS_STOP_HEAP_OVERFLOW:
-    case EVS_STOP_STACK_OVERFLOW:
-    case EVS_STOP_YIELD:
-    case EVS_STOP_MIGRATING:
-        return EVS_STATE_RUNNABLE;
-    case EVS_STOP_FINISHED:
-        return EVS_STATE_FINISHED;
-    case EVS_STOP_FOREIGN_CALL:
-    case EVS_STOP_C_CALL:
-    case EVS_STOP_C_CALL_INTERRUPTIBLE:
-        return EVS_STATE_FOREIGN;
-    default:
-        return EVS_STATE_BLOCKED;
-    }
+    static const uint8_t unless_blocked[] = {
+        [EVS_STOP_HEAP_OVERFLOW] = EVS_STATE_RUNNABLE,
+        [EVS_STOP_STACK_OVERFLOW] = EVS_STATE_RUNNABLE,
+        [EVS_STOP_YIELD] = EVS_STATE_RUNNABLE,
+        [EVS_STOP_MIGRATING] = EVS_STATE_RUNNABLE,
+        [EVS_STOP_FINISHED] = EVS_STATE_FINISHED,
+        [EVS_STOP_FOREIGN_CALL] = EVS_STATE_FOREIGN,
+        [EVS_STOP_C_CALL] = EVS_STATE_FOREIGN,
+        [EVS_STOP_C_CALL_INTERRUPTIBLE] = EVS_STATE_FOREIGN,
+    };
+    return status < sizeof unless_blocked && unless_blocked[status] ? unless_blocked[status]
+                                                                    : EVS_STATE_BLOCKED;
 }
 
 /* Why a thread is in its state: the status of its last stop, or one of these. */
@@ -77,6 +75,7 @@ static inline void *evs_thread_data(const struct evs_thread *thread, size_t offs
 struct evs_thread_interval {
     const struct evs_thread *thread; /* its `state`, `cause` and `cap` are the interval's */
     uint64_t from_ns, until_ns, gc_ns;
+    uint64_t mutator_ns;        /* at its end */
     enum evs_thread_state next; /* the same state, if the window or the log ended first */
     uint32_t next_cause;
     uint32_t black_hole_owner; /* a thread, if `next_cause` is EVS_STOP_BLACK_HOLE; or 0 */
@@ -86,7 +85,7 @@ struct evs_thread_interval {
 struct evs_wakeup {
     const struct evs_thread *thread; /* still blocked, so `cause` and `since_ns` tell of the wait */
     const struct evs_thread *waker;  /* NULL when the runtime itself woke it */
-    uint64_t time_ns;
+    uint64_t time_ns, mutator_ns;
     uint16_t cap; /* where the wake-up was posted */
 };
 
@@ -218,6 +217,13 @@ struct evs_period {
     X(nonmoving_census, evs_nonmoving_census)                                                      \
     X(anomaly, evs_anomaly)
 
+struct evs_model;
+struct evs_switch;
+
+/* evs_take_switches() of model/switches.h, with an observer's callbacks inlined. */
+typedef const struct evs_switch *evs_switch_taker(void *context, struct evs_model *model,
+                                                  const struct evs_switch *first);
+
 /* Every member is optional. Each callback is `void name(void *context, const struct type *)`. */
 struct evs_observer {
     void *context;
@@ -227,6 +233,8 @@ struct evs_observer {
     struct evs_types types; /* for `event` */
     bool needs_scheduler;   /* it reads capabilities or threads, yet has no callback for them */
     bool needs_process;     /* it reads the model's `process` */
+    /* Only speeds things up, and only for the first observer of `thread_interval` and `wakeup`. */
+    evs_switch_taker *take_switches;
 };
 
 #endif

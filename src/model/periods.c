@@ -15,7 +15,7 @@ void evs_model_close(struct evs_model *model, enum evs_span_outcome open_spans)
         struct evs_cap *cap = model->caps.items[i];
         struct evs_moment since = {cap->since_ns, cap->since_gc_ns};
         cap->known = cap->syncing = cap->collecting = false;
-        evs_cap_turn(model, cap, evs_model_look_back(model, cap->last_ns, since), NULL, 0);
+        evs_cap_turn(model, cap, evs_model_look_back(model, cap->last_ns, since), NULL);
     }
     evs_model_flush_caps(model);
     evs_spans_close_all(model, open_spans);

@@ -7,7 +7,7 @@
  */
 #include <stdlib.h>
 
-#include "model/machines.h"
+#include "model/switches.h"
 
 static void unlist(struct evs_thread *thread)
 {
@@ -32,34 +32,21 @@ static void give(struct evs_thread *thread, struct evs_cap *cap)
     thread->cap = cap->id;
 }
 
-static EVS_ALWAYS_INLINE void turn(struct evs_model *model, struct evs_thread *thread,
-                                   struct evs_moment end, enum evs_thread_state next,
-                                   uint32_t cause, uint32_t black_hole_owner)
+static void turn(struct evs_model *model, struct evs_thread *thread, struct evs_moment end,
+                 enum evs_thread_state next, uint32_t cause)
 {
-    if (thread->state != EVS_STATE_UNKNOWN || end.time_ns > thread->since_ns)
-        EVS_TELL(model, thread_interval,
-                 &(struct evs_thread_interval){thread, thread->since_ns, end.time_ns,
-                                               end.gc_ns - thread->since_gc_ns, next, cause,
-                                               black_hole_owner});
-    if (thread->spans)
-        evs_spans_settle(thread->spans, end);
-    if (thread->state == EVS_STATE_RUNNING)
-        thread->running_ns += end.time_ns - thread->since_ns;
-    thread->state = (uint8_t)next;
-    thread->cause = cause;
-    thread->since_ns = end.time_ns;
-    thread->since_gc_ns = end.gc_ns;
+    evs_thread_turn(model, thread, end, next, cause, 0, EVS_NOTHING_INLINED);
 }
 
 static void turn_now(struct evs_model *model, struct evs_thread *thread, enum evs_thread_state next,
                      uint32_t cause)
 {
-    turn(model, thread, evs_model_now(model), next, cause, 0);
+    turn(model, thread, evs_model_now(model), next, cause);
 }
 
 void evs_thread_lose(struct evs_model *model, struct evs_thread *thread, struct evs_moment end)
 {
-    turn(model, thread, end, EVS_STATE_UNKNOWN, EVS_CAUSE_NONE, 0);
+    turn(model, thread, end, EVS_STATE_UNKNOWN, EVS_CAUSE_NONE);
     thread->in_spark = false;
     unlist(thread);
     list(thread, &model->unknown_threads);
@@ -209,17 +196,12 @@ void evs_threads_take_run(struct evs_model *model, struct evs_cap *cap,
     uint32_t id = evs_as_run_thread(event).thread;
     struct evs_thread *thread = evs_model_thread(model, id);
 
-    if (EVS_UNLIKELY(!thread || thread->cap != cap->id || thread->state <= EVS_STATE_RUNNING ||
-                     cap->state != EVS_CAP_IDLE)) {
+    if (!evs_is_usual_run(cap, thread))
         thread = prepare_odd_run(model, cap, event, id);
-        if (!thread)
-            return;
-    }
-    struct evs_moment now = evs_model_now(model);
-    turn(model, thread, now, EVS_STATE_RUNNING, EVS_CAUSE_NONE, 0);
-    thread->early_waker = 0;
+    if (!thread)
+        return;
     cap->known = true;
-    evs_cap_turn(model, cap, now, thread, 0);
+    evs_thread_run(model, cap, thread, evs_model_now(model), EVS_NOTHING_INLINED);
 }
 
 static struct evs_thread *prepare_odd_stop(struct evs_model *model, struct evs_cap *cap,
@@ -253,20 +235,17 @@ void evs_threads_take_stop(struct evs_model *model, struct evs_cap *cap,
     struct evs_stop_thread stop = evs_as_stop_thread(event);
     struct evs_thread *thread = cap->thread;
 
-    if (EVS_UNLIKELY(!thread || thread->id != stop.thread)) {
+    if (!thread || thread->id != stop.thread)
         thread = prepare_odd_stop(model, cap, event, stop.thread);
-        if (!thread)
-            return;
-    }
-    struct evs_moment now = evs_model_now(model);
-    enum evs_thread_state next = evs_state_after(stop.status);
-    if (EVS_UNLIKELY(thread->repeated) && next != EVS_STATE_FINISHED) {
+    if (!thread)
+        return;
+    if (thread->repeated && stop.status != EVS_STOP_FINISHED) {
         object_to_absence(model, event, thread->id);
         thread->repeated = false;
     }
-    evs_cap_turn(model, cap, now, NULL, cap->thread ? stop.status : 0);
-    turn(model, thread, now, next, stop.status, stop.status == EVS_STOP_BLACK_HOLE ? stop.info : 0);
-    if (next == EVS_STATE_FINISHED) {
+    evs_thread_stop(model, cap, thread, evs_model_now(model), stop.status,
+                    stop.status == EVS_STOP_BLACK_HOLE ? stop.info : 0, EVS_NOTHING_INLINED);
+    if (stop.status == EVS_STOP_FINISHED) {
         evs_spark_end(model, thread);
         retire(model, thread);
     }
@@ -309,22 +288,12 @@ static void migrate(struct evs_model *model, struct evs_cap *cap, const struct e
 void evs_threads_take_wakeup(struct evs_model *model, struct evs_cap *cap,
                              const struct evs_event *event)
 {
-    if (EVS_UNLIKELY(!model->saw_thread))
+    if (!model->saw_thread)
         see_first(model, event);
 
     struct evs_thread *thread = evs_model_thread(model, evs_as_thread_runnable(event).thread);
-    const struct evs_thread *waker = cap->thread;
-    if (!thread)
-        return;
-    /* It is about to block, and its own capability will post the wake-up again. */
-    if (thread->state == EVS_STATE_RUNNING && waker && waker != thread)
-        thread->early_waker = waker->id;
-    if (thread->state != EVS_STATE_BLOCKED)
-        return;
-    if (!waker && thread->early_waker)
-        waker = evs_model_thread(model, thread->early_waker);
-    EVS_TELL(model, wakeup, &(struct evs_wakeup){thread, waker, model->now_ns, cap->id});
-    turn(model, thread, evs_model_now(model), EVS_STATE_RUNNABLE, EVS_CAUSE_WOKEN, 0);
+    if (thread)
+        evs_thread_wake(model, cap, thread, evs_model_now(model), EVS_NOTHING_INLINED);
 }
 
 static void label(struct evs_model *model, struct evs_thread *thread, struct evs_bytes text)
@@ -393,7 +362,7 @@ void evs_threads_retire_all(struct evs_model *model)
             struct evs_thread *thread = cap->threads;
             struct evs_moment since = {thread->since_ns, thread->since_gc_ns};
             turn(model, thread, evs_model_look_back(model, end_ns, since), thread->state,
-                 thread->cause, 0);
+                 thread->cause);
             retire(model, thread);
         }
     }

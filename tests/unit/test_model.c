@@ -1,5 +1,6 @@
 /* What the model promises its observers, whatever events it is given. */
 #include "format/fields.h"
+#include "model/digest.h"
 #include "model/model.h"
 #include "support/random.h"
 #include "support/unit.h"
@@ -11,7 +12,16 @@ struct audit {
     struct evs_window window;
     size_t offset;
     uint64_t cap_until_ns[CAPS], alive, intervals, spans;
+    uint64_t story; /* a hash of all that was told, in order */
 };
+
+#define REMEMBER(audit, ...) remember(audit, (uint64_t[8]){__VA_ARGS__})
+
+static void remember(struct audit *audit, const uint64_t facts[8])
+{
+    for (size_t i = 0; i < 8; i++)
+        audit->story = audit->story * 1000003 + facts[i];
+}
 
 static void assert_within(const struct audit *audit, uint64_t from_ns, uint64_t until_ns,
                           uint64_t gc_ns)
@@ -28,6 +38,8 @@ static void on_cap(void *context, const struct evs_cap_interval *interval)
     assert_true(interval->from_ns >= audit->cap_until_ns[interval->cap]);
     assert_int_equal(interval->thread != NULL, interval->state == EVS_CAP_RUNNING);
     audit->cap_until_ns[interval->cap] = interval->until_ns;
+    REMEMBER(audit, interval->cap, interval->state, interval->from_ns, interval->until_ns,
+             interval->gc_ns, interval->stop_status);
 }
 
 static void on_thread(void *context, const struct evs_thread_interval *interval)
@@ -39,6 +51,15 @@ static void on_thread(void *context, const struct evs_thread_interval *interval)
     assert_true(interval->from_ns >= *until_ns);
     *until_ns = interval->until_ns;
     audit->intervals++;
+    REMEMBER(audit, interval->thread->id, interval->from_ns, interval->until_ns, interval->gc_ns,
+             interval->mutator_ns, interval->next, interval->next_cause,
+             interval->black_hole_owner);
+}
+
+static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
+{
+    REMEMBER(context, wakeup->thread->id, wakeup->waker ? wakeup->waker->id : 0, wakeup->time_ns,
+             wakeup->mutator_ns, wakeup->cap);
 }
 
 static void on_began(void *context, const struct evs_thread *thread)
@@ -74,13 +95,15 @@ static void on_period(void *context, const struct evs_period *period)
 
 static void on_anomaly(void *context, const struct evs_anomaly *anomaly)
 {
-    (void)context;
     assert_true(anomaly->found[0] != '\0');
+    REMEMBER(context, anomaly->time_ns, anomaly->cap, strlen(anomaly->found));
 }
 
-static void begin(struct evs_model *model, struct audit *audit, struct evs_window window)
+static void begin(struct evs_model *model, struct audit *audit, struct evs_window window,
+                  bool omits_gc_rules)
 {
     evs_model_init(model);
+    model->omits_gc_rules = omits_gc_rules;
     model->window = window;
     *audit = (struct audit){.window = window, .offset = evs_model_reserve(model, sizeof(uint64_t))};
     evs_model_observe(model, &(struct evs_observer){.context = audit,
@@ -88,6 +111,7 @@ static void begin(struct evs_model *model, struct audit *audit, struct evs_windo
                                                     .thread_began = on_began,
                                                     .thread_interval = on_thread,
                                                     .thread_ended = on_ended,
+                                                    .wakeup = on_wakeup,
                                                     .span = on_span,
                                                     .period = on_period,
                                                     .anomaly = on_anomaly});
@@ -155,7 +179,7 @@ TEST(nonsense_keeps_the_promises)
         struct audit audit;
         uint64_t seed = round, time_ns = 0;
 
-        begin(&model, &audit, round % 2 ? EVS_ALL_TIME : (struct evs_window){100, 400});
+        begin(&model, &audit, round % 2 ? EVS_ALL_TIME : (struct evs_window){100, 400}, false);
         for (size_t step = 0; step < 12; step++) {
             if (random_next(&seed) % 5 == 0) {
                 batch.part++;
@@ -176,6 +200,72 @@ TEST(nonsense_keeps_the_promises)
     evs_log_close(log);
 }
 
+/* Mostly what a sound log would have next, so that the model stays on its usual path. */
+static void make_switch(uint64_t *seed, const struct evs_header *header, uint32_t running[CAPS],
+                        struct evs_event *event, uint8_t *payload)
+{
+    make_event(seed, header, event, payload);
+    if (random_next(seed) % 8 == 0)
+        return;
+    uint32_t thread = 1 + event->cap + CAPS * (uint32_t)random_between(seed, 0, 2);
+    event->type = random_next(seed) % 3 == 0 ? EVS_THREAD_WAKEUP
+                  : running[event->cap]      ? EVS_STOP_THREAD
+                                             : EVS_RUN_THREAD;
+    event->decl = evs_header_find(header, event->type);
+    event->payload = payload;
+    event->size = 10;
+    evs_store32(payload, event->type == EVS_STOP_THREAD ? running[event->cap] : thread);
+    evs_store16(payload + 4, (uint16_t)random_between(seed, 0, random_next(seed) % 9 ? 12 : 300));
+    evs_store32(payload + 6, thread);
+    if (event->type != EVS_THREAD_WAKEUP)
+        running[event->cap] = event->type == EVS_RUN_THREAD ? thread : 0;
+}
+
+TEST(digests_change_nothing)
+{
+    struct evs_log *log = open_recorded(RECORDED "healthy-par.eventlog");
+    struct evs_buffer text = {0};
+    size_t digested = 0;
+
+    for (uint64_t round = 1; round <= 300; round++) {
+        struct evs_event events[BATCH];
+        uint8_t payloads[BATCH][sizeof(struct evs_damage)];
+        struct evs_batch batch = {.events = events, .count = BATCH, .text = &text};
+        struct evs_model models[2];
+        struct audit audits[2];
+        uint32_t running[CAPS] = {0};
+        uint64_t seed = round, time_ns = 0;
+
+        for (size_t i = 0; i < 2; i++)
+            begin(&models[i], &audits[i], round % 2 ? EVS_ALL_TIME : (struct evs_window){100, 900},
+                  true);
+        models[1].reads_digests = true; /* as no rule of collections wants the switches */
+        for (size_t step = 0; step < 12; step++) {
+            if (random_next(&seed) % 9 == 0) {
+                batch.part++;
+                time_ns = random_between(&seed, 0, 2 * time_ns);
+            }
+            for (size_t i = 0; i < BATCH; i++) {
+                events[i] = (struct evs_event){.time_ns = time_ns += random_between(&seed, 0, 3)};
+                make_switch(&seed, evs_log_facts(log)->header, running, &events[i], payloads[i]);
+            }
+            text.size = 0;
+            evs_digest_render(NULL, &batch);
+            digested += text.size > 0;
+            for (size_t i = 0; i < 2; i++)
+                assert_int_equal(evs_model_step(&models[i], &batch, NULL), EVS_OK);
+        }
+        for (size_t i = 0; i < 2; i++) {
+            assert_int_equal(evs_model_finish(&models[i], NULL), EVS_OK);
+            evs_model_free(&models[i]);
+        }
+        assert_int_equal(audits[0].story, audits[1].story);
+    }
+    assert_true(digested > 3000);
+    evs_buffer_free(&text);
+    evs_log_close(log);
+}
+
 /* The program has 2,000 labelled threads, 100 at a time. */
 TEST(finished_threads_leave_nothing)
 {
@@ -183,7 +273,7 @@ TEST(finished_threads_leave_nothing)
     struct evs_model model;
     struct audit audit;
 
-    begin(&model, &audit, EVS_ALL_TIME);
+    begin(&model, &audit, EVS_ALL_TIME, false);
     assert_int_equal(evs_model_run(&model, log, NULL), EVS_OK);
     assert_true(audit.intervals > 4 * 2000);
     assert_true(model.threads.capacity <= 512);
@@ -223,6 +313,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nonsense_keeps_the_promises),
+        cmocka_unit_test(digests_change_nothing),
         cmocka_unit_test(finished_threads_leave_nothing),
         cmocka_unit_test(asks_only_for_what_observers_need),
     };

@@ -1,0 +1,149 @@
+/*
+ * Thread switches: the runs, stops and wake-ups that are nine in ten events of a busy log.
+ *
+ * Their work is inline, so that evs_take_switches() is one loop with no calls. An observer whose
+ * speed matters can compile its own callbacks into that loop, and offer it as `take_switches`.
+ */
+#ifndef EVS_MODEL_SWITCHES_H
+#define EVS_MODEL_SWITCHES_H
+
+#include "model/digest.h"
+#include "model/machines.h"
+
+/* The first listener's callbacks, where the compiler is to know them. All zero otherwise. */
+struct evs_inlined {
+    void *context;
+    void (*thread_interval)(void *context, const struct evs_thread_interval *interval);
+    void (*wakeup)(void *context, const struct evs_wakeup *wakeup);
+};
+
+#define EVS_NOTHING_INLINED ((struct evs_inlined){0})
+
+/* The argument is built twice, so that the inlined callback's copy can stay in registers. */
+#define EVS_TELL_INLINED(model, inlined, callback, ...)                                            \
+    do {                                                                                           \
+        if ((inlined).callback)                                                                    \
+            (inlined).callback((inlined).context, __VA_ARGS__);                                    \
+        EVS_TELL_FROM(model, callback, (inlined).callback ? 1U : 0U, __VA_ARGS__);                 \
+    } while (0)
+
+/* Ends the thread's interval at `end`, and begins one in the state `next`. */
+static EVS_ALWAYS_INLINE void evs_thread_turn(struct evs_model *model, struct evs_thread *thread,
+                                              struct evs_moment end, enum evs_thread_state next,
+                                              uint32_t cause, uint32_t black_hole_owner,
+                                              struct evs_inlined inlined)
+{
+    if (thread->state == EVS_STATE_RUNNING)
+        thread->running_ns += end.time_ns - thread->since_ns;
+    if (thread->state != EVS_STATE_UNKNOWN || end.time_ns > thread->since_ns)
+        EVS_TELL_INLINED(model, inlined, thread_interval,
+                         &(struct evs_thread_interval){
+                             thread, thread->since_ns, end.time_ns, end.gc_ns - thread->since_gc_ns,
+                             end.time_ns - end.gc_ns, next, cause, black_hole_owner});
+    if (EVS_UNLIKELY(thread->spans))
+        evs_spans_settle(thread->spans, end);
+    thread->state = (uint8_t)next;
+    thread->cause = cause;
+    thread->since_ns = end.time_ns;
+    thread->since_gc_ns = end.gc_ns;
+}
+
+static inline bool evs_is_usual_run(const struct evs_cap *cap, const struct evs_thread *thread)
+{
+    return thread && thread->cap == cap->id && thread->state > EVS_STATE_RUNNING &&
+           cap->state == EVS_CAP_IDLE;
+}
+
+static EVS_ALWAYS_INLINE void evs_thread_run(struct evs_model *model, struct evs_cap *cap,
+                                             struct evs_thread *thread, struct evs_moment now,
+                                             struct evs_inlined inlined)
+{
+    evs_thread_turn(model, thread, now, EVS_STATE_RUNNING, EVS_CAUSE_NONE, 0, inlined);
+    thread->early_waker = 0;
+    evs_cap_enter(model, cap, now, EVS_CAP_RUNNING, thread, 0);
+}
+
+static EVS_ALWAYS_INLINE void evs_thread_stop(struct evs_model *model, struct evs_cap *cap,
+                                              struct evs_thread *thread, struct evs_moment now,
+                                              uint16_t status, uint32_t black_hole_owner,
+                                              struct evs_inlined inlined)
+{
+    if (cap->thread) /* so it is known, and in no collection */
+        evs_cap_enter(model, cap, now, cap->disabled ? EVS_CAP_DISABLED : EVS_CAP_IDLE, NULL,
+                      status);
+    else
+        evs_cap_turn(model, cap, now, NULL);
+    evs_thread_turn(model, thread, now, evs_state_after(status), status, black_hole_owner, inlined);
+}
+
+static EVS_ALWAYS_INLINE void evs_thread_wake(struct evs_model *model, const struct evs_cap *cap,
+                                              struct evs_thread *thread, struct evs_moment now,
+                                              struct evs_inlined inlined)
+{
+    const struct evs_thread *waker = cap->thread;
+
+    if (EVS_UNLIKELY(thread->state != EVS_STATE_BLOCKED)) {
+        /* It is about to block, and its own capability will post the wake-up again. */
+        if (thread->state == EVS_STATE_RUNNING && waker && waker != thread)
+            thread->early_waker = waker->id;
+        return;
+    }
+    if (EVS_UNLIKELY(!waker) && thread->early_waker)
+        waker = evs_model_thread(model, thread->early_waker);
+    EVS_TELL_INLINED(
+        model, inlined, wakeup,
+        &(struct evs_wakeup){thread, waker, now.time_ns, now.time_ns - now.gc_ns, cap->id});
+    evs_thread_turn(model, thread, now, EVS_STATE_RUNNABLE, EVS_CAUSE_WOKEN, 0, inlined);
+}
+
+/* False, with nothing changed, unless it is a switch with nothing odd about it. */
+static EVS_ALWAYS_INLINE bool evs_take_switch(struct evs_model *model, struct evs_cap *cap,
+                                              const struct evs_switch *each, struct evs_moment now,
+                                              struct evs_inlined inlined)
+{
+    if (each->type == EVS_RUN_THREAD) {
+        struct evs_thread *thread = evs_model_thread(model, each->thread);
+        if (EVS_UNLIKELY(!evs_is_usual_run(cap, thread)))
+            return false;
+        model->now_ns = now.time_ns;
+        evs_thread_run(model, cap, thread, now, inlined);
+    } else if (each->type == EVS_STOP_THREAD) {
+        struct evs_thread *thread = cap->thread;
+        if (EVS_UNLIKELY(!thread || thread->id != each->thread || thread->repeated))
+            return false;
+        model->now_ns = now.time_ns;
+        evs_thread_stop(model, cap, thread, now, each->status, 0, inlined);
+    } else if (EVS_LIKELY(each->type == EVS_THREAD_WAKEUP)) {
+        struct evs_thread *thread = evs_model_thread(model, each->thread);
+        if (EVS_UNLIKELY(!thread))
+            return false;
+        model->now_ns = now.time_ns;
+        evs_thread_wake(model, cap, thread, now, inlined);
+    } else {
+        return false;
+    }
+    cap->last_ns = now.time_ns;
+    return true;
+}
+
+/* Takes switches for as long as they are usual, and returns the first that it has not taken. */
+static EVS_ALWAYS_INLINE const struct evs_switch *evs_take_switches(struct evs_model *model,
+                                                                    const struct evs_switch *each,
+                                                                    struct evs_inlined inlined)
+{
+    /* No switch stops or starts the world, so evs_model_gc_ns() needs no branch here. */
+    const uint64_t if_stopped = model->world_stopped ? UINT64_MAX : 0;
+    const uint64_t gc_base_ns = model->paused_total_ns - (model->stopped_ns & if_stopped);
+
+    for (;; each++) {
+        struct evs_cap *cap = evs_model_cap(model, each->cap);
+        struct evs_moment now = {each->time_ns, gc_base_ns + (each->time_ns & if_stopped)};
+
+        __builtin_prefetch(each + EVS_SWITCHES_AHEAD);
+        if (EVS_UNLIKELY(now.time_ns >= model->turn_ns || !cap || !cap->present) ||
+            !evs_take_switch(model, cap, each, now, inlined))
+            return each;
+    }
+}
+
+#endif
