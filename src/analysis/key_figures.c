@@ -30,12 +30,12 @@ static struct evs_value percentile(const struct evs_histogram *histogram, double
 static void fill_gc(const struct evs_summary *summary, struct evs_value *figures)
 {
     const struct evs_gc *gc = &summary->gc;
-    uint64_t gc_ns = evs_min(gc->pauses.total, gc->elapsed_ns), mutator_ns = gc->elapsed_ns - gc_ns;
+    uint64_t gc_ns = evs_min(gc->paused_ns, gc->elapsed_ns), mutator_ns = gc->elapsed_ns - gc_ns;
     bool detailed = gc->generations[EVS_MAX_GENERATIONS].collections < evs_max(gc->collections, 1);
 
     figures[EVS_KEY_MUTATOR] = evs_uint(mutator_ns);
     figures[EVS_KEY_PRODUCTIVITY] = evs_ratio((double)mutator_ns, (double)gc->elapsed_ns);
-    figures[EVS_KEY_GC_TIME] = evs_uint(gc->pauses.total);
+    figures[EVS_KEY_GC_TIME] = evs_uint(gc->paused_ns);
     figures[EVS_KEY_GC_SHARE] = evs_ratio((double)gc_ns, (double)gc->elapsed_ns);
     figures[EVS_KEY_COLLECTIONS] = evs_uint(gc->collections);
     figures[EVS_KEY_MAJORS] = evs_if(detailed, evs_uint(gc->major_collections));

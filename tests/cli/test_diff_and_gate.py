@@ -134,6 +134,11 @@ class Gate(Case):
             self.assertIn(advice, text)
             self.assertEqual(b"+RTS" in text, b"+RTS" in advice)
 
+    def test_a_window_inside_a_pause_is_all_collection(self):
+        """The runtime's longest pause, of 188.5 ms, ends at 0.823 s."""
+        window = ["--from", "0.7s", "--until", "0.8s"]
+        self.assertEqual(self.verdicts(0, "long-pauses", "--min=gc.share=100%", *window), ["pass"])
+
     def test_a_file_of_budgets(self):
         budgets = self.file(b"# CI\n\nmax gc.collections=18 # now\r\nmin gc.collections=19", "b")
         self.assertEqual(
