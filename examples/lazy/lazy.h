@@ -1,6 +1,6 @@
 /*
  * A small lazy language with a copying collector, to show libevscope-runtime at work.
- * docs/runtime-tutorial.md walks through it.
+ * docs/runtime.md walks through it.
  */
 #ifndef LAZY_H
 #define LAZY_H

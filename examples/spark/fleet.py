@@ -1,4 +1,4 @@
-"""Summarises a fleet's eventlogs on Spark, and writes Parquet. docs/fleets.md has the tables.
+"""Summarises a fleet's eventlogs on Spark, and writes Parquet. docs/summary.md has the tables.
 
     spark-submit fleet.py --evscope /usr/local/bin/evscope logs.txt out/
 

@@ -1,4 +1,4 @@
-/* A heap profile as a result. docs/heap.md describes it. */
+/* A heap profile as a result. docs/profiles.md describes it. */
 #ifndef EVS_ANALYSIS_HEAP_REPORT_H
 #define EVS_ANALYSIS_HEAP_REPORT_H
 

@@ -1,4 +1,4 @@
-/* A ticky profile as a result. docs/ticky.md describes it. */
+/* A ticky profile as a result. docs/profiles.md describes it. */
 #ifndef EVS_ANALYSIS_TICKY_REPORT_H
 #define EVS_ANALYSIS_TICKY_REPORT_H
 

@@ -1,4 +1,4 @@
-/* A time profile as a result. docs/time.md describes it. */
+/* A time profile as a result. docs/profiles.md describes it. */
 #ifndef EVS_ANALYSIS_TIME_REPORT_H
 #define EVS_ANALYSIS_TIME_REPORT_H
 

@@ -1,4 +1,4 @@
-/* One read-only SQL statement over the tables of a log. docs/sql.md describes it. */
+/* One read-only SQL statement over the tables of a log. docs/export.md describes it. */
 #ifndef EVS_EXPORT_QUERY_H
 #define EVS_EXPORT_QUERY_H
 

@@ -1,7 +1,7 @@
 /*
  * How a rewritten log shows where its original had lost events. Without that, a run that lost its
  * stop would look like one long run. A scar is three empty blocks of one capability that start at
- * one time; no runtime writes that, and other readers pass over it. docs/rewriting.md has the
+ * one time; no runtime writes that, and other readers pass over it. docs/format.md has the
  * layout.
  */
 #ifndef EVS_FORMAT_SCAR_H

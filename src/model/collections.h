@@ -1,5 +1,5 @@
 /*
- * The one state machine of garbage collection, for every GHC from 6.12 (docs/gc-lifecycles.md).
+ * The one state machine of garbage collection, for every GHC from 6.12 (docs/format.md).
  *
  * File order and time order give the same records, intervals and anomalies; only time order gives
  * them in order of time, and can sum allocation over capabilities. Any event or note may be

@@ -1,4 +1,4 @@
-/* A result for programs, as one JSON object. docs/output.md describes its shape. */
+/* A result for programs, as one JSON object. docs/commands.md describes its shape. */
 #ifndef EVS_OUTPUT_JSON_H
 #define EVS_OUTPUT_JSON_H
 

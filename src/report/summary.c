@@ -306,7 +306,7 @@ static void add_notes(const struct evs_summary *summary, struct evs_result *resu
     if (summary->gc.cut_stop_ns > 0)
         evs_add_note(result,
                      "The window ends while the world is stopped for a collection, since %.6fs. "
-                     "That stop is not judged; a later --until takes it in.",
+                     "It counts only in the times; a later --until takes it all in.",
                      (double)summary->gc.cut_stop_ns / 1e9);
     if (summary->has_censuses)
         evs_add_note(result, "Heap profiling forces major collections and lengthens them. The "
