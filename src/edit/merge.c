@@ -4,12 +4,15 @@
 
 #include "edit/mend.h"
 #include "edit/rewrite.h"
+#include "io/cut_mark.h"
 
 enum evs_status evs_merge_add(struct evs_merge *merge, struct evs_log *log, struct evs_error *error)
 {
     size_t first_part = merge->placement.parts.count;
     enum evs_status status = evs_log_keep(log, error);
 
+    if (status == EVS_OK)
+        status = evs_read_cut_mark(log, &merge->start_ns, error);
     if (status == EVS_OK)
         status = evs_placement_add(&merge->placement, log, error);
     if (status == EVS_OK && merge->aligns &&
@@ -74,6 +77,8 @@ enum evs_status evs_merge_write(struct evs_merge *merge, struct evs_log *log,
             evs_placement_align(&merge->placement);
         merge->writer.output = output;
         status = evs_log_writer_begin(&merge->writer, error);
+        if (status == EVS_OK && merge->placement.run_count == 1)
+            status = evs_write_cut_mark(&merge->writer, merge->start_ns, error);
     }
     if (status == EVS_OK)
         status = evs_visit_events_and_damage(log, write_event, merge, error);

@@ -13,6 +13,7 @@ struct evs_merge {
     uint64_t mended_events, dropped_events, padded_events;
     struct evs_placement placement;
     struct evs_log_writer writer;
+    uint64_t start_ns; /* of the last input, whose cut mark is kept if it holds the only run */
     size_t parts_begun;
     struct evs_buffer mended, shifted;
 };

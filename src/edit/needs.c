@@ -205,6 +205,7 @@ bool evs_needs_include(struct evs_needs *needs, const struct evs_event *event)
     if (evs_spec_describes_process(event->decl->spec))
         return in_time;
 
+    /* Only these go by offset. A set that has overflowed has every offset. */
     switch (event->type) {
     case EVS_HEAP_ALLOCATED:
     case EVS_SPARK_COUNTERS:

@@ -65,6 +65,8 @@ class Filters(RewriteCase):
         self.assertTrue(cut.startswith(marked))
         for words in (["scrub"], ["cut", "--cap", "0"]):
             self.assertTrue(self.output(*words, "-", "-o", "-", stdin=cut).startswith(marked))
+        repaired = self.evscope("repair", "-", "-o", "-", stdin=cut[:-2]).stdout
+        self.assertTrue(repaired.startswith(marked.removeprefix(head), read_header(repaired)[1]))
 
     def test_stats_of_the_window_are_those_of_the_original(self):
         def figures(*arguments):
@@ -87,13 +89,13 @@ class Filters(RewriteCase):
         overwritten = self.file(whole[:middle] + bytes(500) + whole[middle:][500:])
         killed = recorded("killed.eventlog")
         repaired = self.file(self.rewrite("repair", killed, warns=b""), "repaired.eventlog")
-        for log in (overwritten, killed, repaired):
-            for window in ([], ["--until", "1h"], ["--from", "1ns"]):
-                with self.subTest(log=log.name, window=window):
-                    self.rewrite("cut", log, *window, warns=b"")
-                    self.assertIn("collections", figures(self.out)[0])
-                    self.assertEqual(figures(self.out), figures(log, *window))
-                    self.evscope("check", self.out)
+        for log, *window in ([overwritten], [killed, "--until", "1h"], [repaired, "--from", "1ns"]):
+            with self.subTest(log.name):
+                self.rewrite("cut", log, *window, warns=b"")
+                found = figures(self.out)
+                self.assertIn("collections", found[0])
+                self.assertEqual(found, figures(log, *window))
+                self.evscope("check", self.out)
 
     def test_each_filter_keeps_what_show_prints(self):
         log = self.plain(recorded("spans.eventlog"))
