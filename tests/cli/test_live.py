@@ -164,6 +164,17 @@ class Order(LiveCase):
         self.assertEqual(late["threads"]["created"], late["threads"]["finished"])
         self.assertEqual(late["threads_alive"], 0)
 
+    def test_a_band_is_named_only_by_a_whole_address(self):
+        table = variable(169, 1, (0x4A2F).to_bytes(8, "big") + b"f_info\0" + b"15\0\0\0M\0M.hs:1\0")
+        labels = [b"0x4a2f", b"0000000000004A2F", b"0x4a2f and more"]
+        samples = [variable(164, 3, bytes(8) + b"\5" + each + b"\0") for each in labels]
+        census = [event(162, 2, "Q", 0), *samples, event(165, 4, "Q", 0)]
+        log = header_of("ghc96-leak-hi") + block(NO_CAP, table, *census) + END
+        self.assertEqual(
+            self.final("-", stdin=log)["bands"],
+            [{"name": "f_info (M.hs:1)", "bytes": 10}, {"name": "0x4a2f and more", "bytes": 5}],
+        )
+
     def test_a_full_window_lets_its_older_half_out(self):
         def turns(base):
             times = range(base, base + 80000, 2)

@@ -1,12 +1,13 @@
 """The flight recorder of `evscope live`."""
 
 import json
-import re
 import signal
 
 from harness import END, NO_CAP, VARIABLE, block, contents, event, header, header_of
 from harness import needs_peer, recorded, variable
 from live_support import LiveCase
+from rewriting import event_lines
+from schedules import label
 
 HEADER = header_of("healthy-par")
 
@@ -24,8 +25,7 @@ class Recorder(LiveCase):
         return path
 
     def events(self, path):
-        lines = self.output("show", path).split(b"Events:\n")[1].splitlines()
-        return [(int(line.split(b":")[0]), line) for line in lines if re.match(rb"\d+: ", line)]
+        return [(int(line.split(b":")[0]), line) for line in event_lines(self.output("show", path))]
 
     def test_a_dump_is_the_sound_tail_of_the_log(self):
         for name, keep in [
@@ -72,9 +72,6 @@ class Recorder(LiveCase):
         self.assert_same_lines(self.output("show", path), theirs)
 
     def test_labels_of_living_threads_and_running_totals_are_carried(self):
-        def label(time, thread, text):
-            return variable(44, time, thread.to_bytes(4, "big") + text)
-
         past = [label(1, 1, b"alive"), label(2, 2, b"gone"), event(49, 3, "IQ", 0, 1000)]
         finish = [event(1, 4, "I", 2), event(2, 5, "IHI", 2, 5, 0)]
         recent = [event(49, 10**10, "IQ", 0, 1234)]
@@ -91,6 +88,13 @@ class Recorder(LiveCase):
         cut = self.file(self.output("cut", "--from", "9s", "-", "-o", "-", stdin=log))
         self.assertEqual(len(self.events(cut)), 3)
         self.assertEqual(self.events(self.dump(log, "--record", "1s")), self.events(cut))
+
+    def test_many_definitions_leave_room_for_the_process(self):
+        names = [variable(140, 1, bytes(4) + b"n" * 65000)] * 520  # above 32 MB
+        rest = [variable(29, 2, bytes(4) + b"the runtime"), event(9, 10**10)]
+        head = header({9: 0, 18: 14, 29: VARIABLE, 140: VARIABLE})
+        log = head + b"".join(block(NO_CAP, each) for each in names + rest) + END
+        self.assertTrue(b"the runtime" in self.dump(log, "--record", "1s").read_bytes())
 
     def test_a_long_pause_is_dumped_and_replaces_no_earlier_dump(self):
         earlier = self.file(b"precious", "slow-1.eventlog")
