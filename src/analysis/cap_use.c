@@ -11,31 +11,46 @@ static struct evs_cap_times *add_cap(struct evs_cap_use *use, uint16_t cap)
     return use->by_cap.items[cap] = calloc(1, sizeof(struct evs_cap_times));
 }
 
-static void on_interval(void *context, const struct evs_cap_interval *interval)
+static EVS_ALWAYS_INLINE void add_time(const struct evs_cap_use *use, struct evs_cap_times *times,
+                                       const struct evs_cap_interval *interval)
 {
-    struct evs_cap_use *use = context;
-    uint16_t cap = interval->cap;
-    struct evs_cap_times *times = cap < use->by_cap.count ? use->by_cap.items[cap] : NULL;
-
-    if (EVS_UNLIKELY(!times)) {
-        if (!evs_scope_has_cap(&use->scope, cap))
-            return;
-        times = add_cap(use, cap);
-        use->failed |= !times;
-        if (!times)
-            return;
-    }
+    struct evs_time_bins *bins = &times->running;
     uint64_t length_ns = interval->until_ns - interval->from_ns;
-    if (interval->state == EVS_CAP_IDLE) {
+
+    times->state_ns[interval->state] += length_ns;
+    if (interval->state == EVS_CAP_IDLE && interval->gc_ns > 0) {
         times->state_ns[EVS_CAP_COLLECTING] += interval->gc_ns;
-        length_ns -= interval->gc_ns;
+        times->state_ns[EVS_CAP_IDLE] -= interval->gc_ns;
     } else if (interval->state == EVS_CAP_RUNNING) {
         /* The logs of an input lie end to end. */
         uint64_t from_ns = use->elapsed_ns + (interval->from_ns - use->model->period_from_ns);
-        if (from_ns + length_ns >= from_ns)
-            evs_time_bins_cover(&times->running, from_ns, from_ns + length_ns);
+        uint64_t until_ns = from_ns + length_ns, bin = from_ns >> bins->width_log2;
+        if (EVS_LIKELY(bin < EVS_TIME_BINS && until_ns >> bins->width_log2 == bin))
+            bins->values[bin] += length_ns;
+        else if (until_ns >= from_ns)
+            evs_time_bins_cover(bins, from_ns, until_ns);
     }
-    times->state_ns[interval->state] += length_ns;
+}
+
+static __attribute__((noinline)) void meet_cap(struct evs_cap_use *use,
+                                               const struct evs_cap_interval *interval)
+{
+    if (!evs_scope_has_cap(&use->scope, interval->cap))
+        return;
+    struct evs_cap_times *times = add_cap(use, interval->cap);
+    use->failed |= !times;
+    if (times)
+        add_time(use, times, interval);
+}
+
+static void on_interval(void *context, const struct evs_cap_interval *interval)
+{
+    struct evs_cap_use *use = context;
+
+    if (EVS_LIKELY(interval->cap < use->by_cap.count && use->by_cap.items[interval->cap]))
+        add_time(use, use->by_cap.items[interval->cap], interval);
+    else
+        meet_cap(use, interval);
 }
 
 static void on_period(void *context, const struct evs_period *period)

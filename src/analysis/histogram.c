@@ -3,15 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define STEP_BITS 6
-#define STEPS (1U << STEP_BITS) /* buckets to a power of two */
-
-/* Values below 2 * STEPS have a bucket each. */
-static uint32_t bucket_of(uint64_t value)
-{
-    unsigned shift = 63 - __builtin_clzll(value | STEPS) - STEP_BITS;
-    return shift * STEPS + (uint32_t)(value >> shift);
-}
+#define STEPS EVS_HISTOGRAM_STEPS
 
 static uint64_t middle_of(const struct evs_histogram *histogram, size_t cell)
 {
@@ -55,7 +47,7 @@ static bool switch_to_buckets(struct evs_histogram *histogram)
     struct evs_histogram buckets = {0};
 
     for (size_t i = 0; i < histogram->cells.count; i++) {
-        if (!count_in(&buckets, bucket_of(histogram->cells.items[i]), 1)) {
+        if (!count_in(&buckets, evs_histogram_bucket(histogram->cells.items[i]), 1)) {
             evs_histogram_free(&buckets);
             return false;
         }
@@ -70,18 +62,17 @@ static bool switch_to_buckets(struct evs_histogram *histogram)
 static void tally(struct evs_histogram *histogram, uint64_t count, uint64_t total, uint64_t min,
                   uint64_t max)
 {
-    histogram->min = histogram->count > 0 ? evs_min(histogram->min, min) : min;
-    histogram->max = evs_max(histogram->max, max);
-    histogram->count += count;
-    histogram->total += evs_min(total, UINT64_MAX - histogram->total);
+    if (histogram->count == 0)
+        histogram->min = min;
+    evs_histogram_tally(histogram, count, total, min, max);
 }
 
-bool evs_histogram_add(struct evs_histogram *histogram, uint64_t value)
+bool evs_histogram_grow(struct evs_histogram *histogram, uint64_t value)
 {
     if (!histogram->bucketed && histogram->count == EVS_HISTOGRAM_EXACT &&
         !switch_to_buckets(histogram))
         return false;
-    bool kept = histogram->bucketed ? count_in(histogram, bucket_of(value), 1)
+    bool kept = histogram->bucketed ? count_in(histogram, evs_histogram_bucket(value), 1)
                                     : EVS_PUSH(&histogram->cells, value);
     if (kept)
         tally(histogram, 1, value, value, value);

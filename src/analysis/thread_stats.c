@@ -2,15 +2,17 @@
 
 #define NO_TIME EVS_TIME_COUNT
 
+/* What is used at every interval comes first, to share a cache line. */
 struct thread_data {
+    uint32_t end_number; /* stands for it in the wake-ups; 0 until it is in one under this label */
+    uint8_t wakes_as;    /* what a wait is that it ends, or NO_TIME */
+    uint8_t woken_as;
+    bool selected, unwoken, has_time;
+    uint8_t blocked_as;
+    uint32_t waker_number; /* from 1, if the wake-ups name it singly */
     struct evs_thread_totals totals;
     struct evs_thread_group *group;
     uint64_t blocked_from_ns, blocked_until_ns; /* its last wait, if no wake-up ended that */
-    uint32_t waker_number;                      /* from 1, if the wake-ups name it singly */
-    uint8_t blocked_as;
-    uint8_t wakes_as; /* what a wait is that it ends, or NO_TIME */
-    uint8_t woken_as;
-    bool selected, unwoken, has_time;
 };
 
 static struct thread_data *data_of(const struct evs_thread_stats *stats,
@@ -43,6 +45,7 @@ static void on_labelled(void *context, const struct evs_thread *thread)
 
     data->group = label.size > 0 ? evs_name_group(&stats->groups, label) : stats->unlabelled;
     stats->failed |= !data->group;
+    data->end_number = 0;
     data->selected =
         evs_scope_has_thread(&stats->scope, thread->id) && evs_scope_matches(&stats->scope, label);
 
@@ -87,7 +90,20 @@ static enum evs_thread_time blocked_as(uint32_t cause)
     }
 }
 
-static void note_latency(struct evs_thread_stats *stats, const struct evs_thread_interval *interval)
+static __attribute__((noinline)) void keep_wait(struct evs_thread_stats *stats,
+                                                const struct evs_thread_interval *interval,
+                                                enum evs_wait kind)
+{
+    const struct evs_thread *thread = interval->thread;
+    struct evs_wait_row row = {interval->from_ns, interval->until_ns, interval->gc_ns,
+                               thread->id,        thread->cap,        kind};
+
+    evs_leaders_add(&stats->longest_waits, interval->until_ns - interval->from_ns, &row, sizeof row,
+                    evs_label_text(thread->label));
+}
+
+static __attribute__((noinline)) void note_latency(struct evs_thread_stats *stats,
+                                                   const struct evs_thread_interval *interval)
 {
     const struct evs_thread *thread = interval->thread;
     uint64_t length_ns = interval->until_ns - interval->from_ns;
@@ -101,13 +117,10 @@ static void note_latency(struct evs_thread_stats *stats, const struct evs_thread
         kind = EVS_WAIT_YIELDED;
     else
         return;
-    stats->failed |= !evs_histogram_add(&stats->latency[kind], length_ns);
-    if (evs_leaders_offer(&stats->longest_waits, length_ns)) {
-        struct evs_wait_row row = {interval->from_ns, interval->until_ns, interval->gc_ns,
-                                   thread->id,        thread->cap,        kind};
-        evs_leaders_add(&stats->longest_waits, length_ns, &row, sizeof row,
-                        evs_label_text(thread->label));
-    }
+    if (evs_leaders_offer(&stats->longest_waits, length_ns))
+        keep_wait(stats, interval, kind);
+    if (!evs_histogram_add(&stats->latency[kind], length_ns))
+        stats->failed = true;
 }
 
 static void note_block(struct evs_thread_stats *stats, struct thread_data *data,
@@ -125,6 +138,8 @@ static void note_block(struct evs_thread_stats *stats, struct thread_data *data,
     /* At exit, the last collection kills what is blocked, which then runs once and finishes. */
     data->unwoken = interval->next == EVS_STATE_BLOCKED ||
                     (interval->next == EVS_STATE_RUNNING && interval->gc_ns > 0);
+    if (!data->unwoken)
+        return;
     data->blocked_as = kind;
     data->blocked_from_ns = interval->from_ns;
     data->blocked_until_ns = interval->until_ns;
@@ -163,41 +178,44 @@ static void on_interval(void *context, const struct evs_thread_interval *interva
     }
 }
 
-/* Returns a number that stands for the end. */
-static uint64_t name_end(struct evs_thread_stats *stats, const struct evs_thread *thread,
-                         struct evs_waker *end)
+/* Also gives the thread its `end_number`. */
+static struct evs_waker name_end(struct evs_thread_stats *stats, const struct evs_thread *thread)
 {
     if (!thread)
-        return 0;
+        return (struct evs_waker){0};
     struct thread_data *data = data_of(stats, thread);
     if (data->group == stats->unlabelled) {
         if (!data->waker_number && stats->numbered_wakers < EVS_MAX_NUMBERED_WAKERS)
             data->waker_number = ++stats->numbered_wakers;
-        if (data->waker_number) {
-            end->thread = thread->id;
-            return data->waker_number;
-        }
+        data->end_number = data->waker_number;
+        if (data->waker_number)
+            return (struct evs_waker){.thread = thread->id};
     }
-    end->group = data->group;
-    return EVS_MAX_NUMBERED_WAKERS + 1 + (data->group ? data->group->group.index : 0);
+    data->end_number = EVS_MAX_NUMBERED_WAKERS + 1 + (data->group ? data->group->group.index : 0);
+    return (struct evs_waker){.group = data->group};
 }
 
-static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
+/* While an end has no number yet, this is the key of no pair. */
+static inline uint64_t pair_key(const struct thread_data *waker, const struct thread_data *woken)
 {
-    struct evs_thread_stats *stats = context;
-    struct thread_data *woken = data_of(stats, wakeup->thread);
-    const struct thread_data *waker = wakeup->waker ? data_of(stats, wakeup->waker) : NULL;
-    struct evs_wake_pair ends = {.arrival = stats->wakeups};
+    return (uint64_t)(waker ? waker->end_number : UINT32_MAX) << 32U | woken->end_number;
+}
 
-    if (!evs_scope_has_cap(&stats->scope, wakeup->thread->cap))
-        return;
-    woken->woken_as = waker ? waker->wakes_as : NO_TIME;
-    if (!woken->selected && !(waker && waker->selected))
-        return;
-    stats->wakeups++;
+static inline void count_wakeup(struct evs_wake_pair *pair, const struct evs_wakeup *wakeup)
+{
+    pair->count++;
+    pair->blocked_ns += wakeup->time_ns - wakeup->thread->since_ns;
+}
 
-    uint64_t key = name_end(stats, wakeup->waker, &ends.waker) << 32U;
-    key |= name_end(stats, wakeup->thread, &ends.woken);
+static __attribute__((noinline)) void meet_pair(struct evs_thread_stats *stats,
+                                                const struct evs_wakeup *wakeup)
+{
+    struct evs_wake_pair ends = {.waker = name_end(stats, wakeup->waker),
+                                 .arrival = stats->wakeups};
+
+    ends.woken = name_end(stats, wakeup->thread);
+    uint64_t key = pair_key(wakeup->waker ? data_of(stats, wakeup->waker) : NULL,
+                            data_of(stats, wakeup->thread));
     struct evs_wake_pair *pair = evs_map_get(&stats->wake_pairs, key);
     if (!pair && stats->wake_pairs.count >= EVS_MAX_WAKE_PAIRS) {
         stats->unpaired_wakeups++;
@@ -210,8 +228,27 @@ static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
             return;
         }
     }
-    pair->count++;
-    pair->blocked_ns += wakeup->time_ns - wakeup->thread->since_ns;
+    count_wakeup(pair, wakeup);
+}
+
+static void on_wakeup(void *context, const struct evs_wakeup *wakeup)
+{
+    struct evs_thread_stats *stats = context;
+    struct thread_data *woken = data_of(stats, wakeup->thread);
+    const struct thread_data *waker = wakeup->waker ? data_of(stats, wakeup->waker) : NULL;
+
+    if (stats->selective && !evs_scope_has_cap(&stats->scope, wakeup->thread->cap))
+        return;
+    woken->woken_as = waker ? waker->wakes_as : NO_TIME;
+    if (!woken->selected && !(waker && waker->selected))
+        return;
+    stats->wakeups++;
+
+    struct evs_wake_pair *pair = evs_map_get(&stats->wake_pairs, pair_key(waker, woken));
+    if (EVS_LIKELY(pair))
+        count_wakeup(pair, wakeup);
+    else
+        meet_pair(stats, wakeup);
 }
 
 static void on_migration(void *context, const struct evs_migration *migration)

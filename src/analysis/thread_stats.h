@@ -40,8 +40,8 @@ enum evs_thread_time {
 };
 
 struct evs_thread_totals {
-    uint64_t time_ns[EVS_TIME_COUNT];
     uint64_t runs, blocks;
+    uint64_t time_ns[EVS_TIME_COUNT];
 };
 
 /* Threads by their last label. */
