@@ -1,6 +1,8 @@
 #include "report/events.h"
 
 #include <inttypes.h>
+#include <unicase.h>
+#include <unistr.h>
 
 #include "base/digits.h"
 #include "base/utf8.h"
@@ -15,6 +17,7 @@ struct pager {
     evs_page_taker *take;
     void *context;
     struct evs_buffer lines, text, page;
+    struct evs_buffer sought, folded; /* the match and the latest event, in one case */
     uint64_t from_ns, seen_ns, written_ns;
     size_t line_count, examined;
     uint32_t part;
@@ -32,9 +35,31 @@ static bool is_message(uint16_t type)
     return false;
 }
 
-static uint8_t lower(uint8_t byte)
+/* Each letter by itself, as foldCase() in the viewer does. */
+static struct evs_bytes fold_case(struct evs_buffer *out, struct evs_bytes text)
 {
-    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+    enum {
+        FINAL_SIGMA = 0x3c2,
+        SIGMA,
+        MOST_LETTER_BYTES = 4
+    };
+
+    out->size = 0;
+    uint8_t *at = evs_buffer_room(out, MOST_LETTER_BYTES * text.size);
+    while (at && text.size > 0) {
+        uint8_t byte = text.data[0];
+        if (byte < 0x80) {
+            at[out->size++] = byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+            text = (struct evs_bytes){text.data + 1, text.size - 1};
+            continue;
+        }
+        uint32_t letter = evs_utf8_take(&text);
+        letter = letter == EVS_NOT_UTF8  ? 0xfffd
+                 : letter == FINAL_SIGMA ? SIGMA
+                                         : uc_tolower(letter);
+        out->size += (size_t)u8_uctomb(at + out->size, letter, MOST_LETTER_BYTES);
+    }
+    return evs_buffer_bytes(out);
 }
 
 static bool is_digit(uint8_t byte)
@@ -45,15 +70,21 @@ static bool is_digit(uint8_t byte)
 /* With `whole_number`, "thread 1" is not in "thread 12". */
 static bool holds(struct evs_bytes text, struct evs_bytes part, bool whole_number)
 {
-    for (size_t end = part.size; end <= text.size; end++) {
-        size_t same = 0;
-        while (same < part.size &&
-               lower(text.data[end - part.size + same]) == lower(part.data[same]))
-            same++;
-        if (same == part.size && !(whole_number && end < text.size && is_digit(text.data[end])))
+    for (const uint8_t *found, *end = text.data + text.size; (found = evs_bytes_find(text, part));
+         text = (struct evs_bytes){found + 1, (size_t)(end - found - 1)})
+        if (!whole_number || found + part.size == end || !is_digit(found[part.size]))
             return true;
-    }
     return false;
+}
+
+/* It looks in the text as it is shown, with its escapes. */
+static bool matches(struct pager *pager, struct evs_bytes shown)
+{
+    if (pager->sought.size == 0)
+        return true;
+    struct evs_bytes folded = fold_case(&pager->folded, shown);
+    return folded.size > 0 &&
+           holds(folded, evs_buffer_bytes(&pager->sought), !pager->request->messages_only);
 }
 
 static void add_line(struct pager *pager, const struct evs_event *event, uint64_t time_ns)
@@ -68,8 +99,7 @@ static void add_line(struct pager *pager, const struct evs_event *event, uint64_
     if (!room)
         return;
     struct evs_bytes text = {room, (size_t)(evs_put_event_text(room, event) - room)};
-    if (!holds(text, request->match, request->match.size > 0 && !request->messages_only))
-        return;
+    size_t line_start = pager->lines.size;
 
     uint8_t *start = evs_buffer_room(&pager->lines, 3 * EVS_DIGITS_ROOM), *out = start;
     if (!out)
@@ -83,7 +113,13 @@ static void add_line(struct pager *pager, const struct evs_event *event, uint64_
         *out++ = 'm';
     *out++ = '\t';
     pager->lines.size += (size_t)(out - start);
+    size_t text_start = pager->lines.size;
     evs_append_harmless(&pager->lines, text);
+    if (!matches(pager, (struct evs_bytes){pager->lines.data + text_start,
+                                           pager->lines.size - text_start})) {
+        pager->lines.size = line_start;
+        return;
+    }
     evs_buffer_puts(&pager->lines, "\n");
     pager->written_ns = time_ns;
     pager->line_count++;
@@ -96,7 +132,8 @@ static enum evs_status end_page(struct pager *pager, uint64_t until_ns, struct e
     pager->page.size = 0;
     evs_buffer_printf(&pager->page, "%" PRIu64 "\n", until_ns);
     evs_buffer_append(&pager->page, pager->lines.data, pager->lines.size);
-    if (pager->page.failed || pager->lines.failed || pager->text.failed)
+    if (pager->page.failed || pager->lines.failed || pager->text.failed || pager->sought.failed ||
+        pager->folded.failed)
         return evs_out_of_memory(error);
     pager->from_ns = until_ns + 1;
     pager->lines.size = pager->line_count = pager->examined = pager->written_ns = 0;
@@ -138,6 +175,7 @@ enum evs_status evs_page_events(struct evs_log *log, const struct evs_clock *clo
     struct evs_query query = {.order = EVS_TIME_ORDER, .window = &window};
     enum evs_status status = EVS_OK;
 
+    fold_case(&pager.sought, request->match);
     /* A request that must end soon counts every event, since messages may be hours apart. */
     if (!request->messages_only || request->most_examined < SIZE_MAX)
         evs_types_add_events(&query.types);
@@ -159,5 +197,7 @@ enum evs_status evs_page_events(struct evs_log *log, const struct evs_clock *clo
     evs_buffer_free(&pager.lines);
     evs_buffer_free(&pager.text);
     evs_buffer_free(&pager.page);
+    evs_buffer_free(&pager.sought);
+    evs_buffer_free(&pager.folded);
     return status == EVS_END ? EVS_OK : status;
 }

@@ -12,7 +12,7 @@ struct evs_event_request {
     struct evs_window window; /* on the clock */
     bool messages_only;       /* and markers and labels */
     bool with_environment;
-    struct evs_bytes match; /* if not empty, text that an event must hold, in any case of ASCII */
+    struct evs_bytes match;           /* if not empty, text that an event must hold, in any case */
     size_t most_lines, most_examined; /* a page ends at the first new time after either */
 };
 

@@ -37,6 +37,11 @@ export function roundStep(rough: number): number {
   return [1, 2, 5, 10].map((each) => each * power).find((each) => each >= rough) ?? power;
 }
 
+/** For searches. Each letter folds by itself, as it does in src/report/events.c. */
+export function foldCase(text: string): string {
+  return text.replaceAll("İ", "i").toLowerCase().replaceAll("ς", "σ");
+}
+
 export function plural(number: number, noun: string, nouns = `${noun}s`): string {
   return `${count(number)} ${number === 1 ? noun : nouns}`;
 }

@@ -1,4 +1,5 @@
 // Where documents come from: the page itself, or the server that sent it.
+import { foldCase } from "../format";
 import type { Range } from "./manifest";
 
 export interface RawEvent {
@@ -76,14 +77,14 @@ function fileSource(detail: Detail): Source {
     const page = last.index === index ? last : parseEvents(await bytes(`events/${index}`));
     last = { index, events: page.events };
 
-    const match = query.match?.toLowerCase();
+    const match = foldCase(query.match ?? "");
     const found: RawEvent[] = [];
     for (const event of page.events) {
       if (event.time < query.from || event.time > query.until) continue;
       if (found.length >= query.limit && event.time > found[found.length - 1].time)
         return { events: found, until: event.time - 1 };
       if (query.messages && !event.isMessage) continue;
-      if (!match || holds(event.text.toLowerCase(), match, !query.messages)) found.push(event);
+      if (!match || holds(foldCase(event.text), match, !query.messages)) found.push(event);
     }
     return { events: found, until: Math.min(query.until, detail.page_ends_ns[index]) };
   }

@@ -4,7 +4,7 @@ import { type Range, type TimelineFacts, wholeRun } from "../data/manifest";
 import { type RawEvent, readEvents, type Source } from "../data/source";
 import type { Tiles } from "../data/tiles";
 import { button, choices, clamp, element, fill, showFailure } from "../dom";
-import { duration, instant, plural, share } from "../format";
+import { duration, foldCase, instant, plural, share } from "../format";
 import { onDrag } from "./gestures";
 import { statistics } from "./measure";
 import { flatten, type Track } from "./tracks";
@@ -151,7 +151,7 @@ export class Drawer {
 
   private async search(text: string): Promise<void> {
     const [pane, whole, thread] = [this.panes.Search, wholeRun(this.facts), threadSought(text)];
-    const holds = (name: string) => name.toLowerCase().includes(text.toLowerCase());
+    const holds = (name: string) => foldCase(name).includes(foldCase(text));
     const [status, table] = [hint("Searching…"), element("table.events")];
     const found: RawEvent[] = (this.found = []);
     this.step = -1;
