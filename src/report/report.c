@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "report/results.h"
-#include "report/slice_queue.h"
 #include "report/tabs.h"
 
 #define NAME_SHARE 4 /* names may take this fraction of the budget, counting their bookkeeping */
@@ -24,7 +23,8 @@ const struct evs_document *evs_report_find(const struct evs_report *report, cons
     return NULL;
 }
 
-static void write_lanes(struct evs_buffer *out, const struct evs_timeline *timeline)
+static void write_lanes(struct evs_buffer *out, const struct evs_timeline *timeline,
+                        const struct evs_grid *whole)
 {
     static const char *const types[] = {
 #define X(NAME, name) #name,
@@ -39,7 +39,7 @@ static void write_lanes(struct evs_buffer *out, const struct evs_timeline *timel
                           "%s{\"type\":\"%s\",\"owner\":%u,\"depth\":%u,\"threads\":%" PRIu64
                           ",\"first_thread\":%u,\"slices\":%" PRIu64 "}",
                           i > 0 ? "," : "", types[lane->type], lane->owner, lane->depth,
-                          lane->threads, lane->first_thread, lane->slices);
+                          lane->threads, lane->first_thread, evs_grid_lane_slices(whole, i));
     }
     evs_buffer_puts(out, "],\"groups\":[");
     for (size_t i = 0; i < timeline->groups.all.count; i++) {
@@ -100,7 +100,7 @@ static void write_timeline(struct evs_buffer *out, const struct evs_report *repo
                       evs_log_facts(report->log)->tally.count, timeline->spans_without_lane,
                       truth(timeline->has_scheduler), truth(timeline->lacks_names),
                       truth(timeline->lacks_caps));
-    write_lanes(out, timeline);
+    write_lanes(out, timeline, evs_tiles_whole(&report->tiles));
     write_marks(out, timeline);
     evs_buffer_puts(out, ",\"part_starts_ns\":[");
     for (const struct evs_clock_part *part = clock->parts.items;
@@ -155,36 +155,54 @@ enum evs_status evs_report_prepare(struct evs_report *report, struct evs_log *lo
     if (evs_log_facts(log)->tally.count > 0 && !report->clock.has_events)
         return evs_fail(error, EVS_INVALID, EVS_NO_OFFSET,
                         "the window lies outside the log; `evscope info` says what times it has");
+    report->timeline.queue.pool = evs_log_pool(log);
     report->timeline.clock = &report->clock;
     report->timeline.name_budget_bytes = options->budget_bytes / NAME_SHARE;
     evs_timeline_observe(&report->timeline, model);
-    return EVS_OK;
+    return report->timeline.failed ? evs_out_of_memory(error) : EVS_OK;
+}
+
+static struct evs_tile_plan plan_tiles(const struct evs_report *report,
+                                       const struct evs_inventory *inventory)
+{
+    const struct evs_report_options *options = &report->options;
+    struct evs_tile_plan plan = {.from_ns = report->clock.from_ns};
+
+    /* In a page, base64 makes four bytes of three. */
+    if (!options->is_served)
+        plan.budget_bytes = options->budget_bytes / 4 * 3;
+    /* A run is drawn for its capability and for its thread. */
+    if (evs_window_is_whole(options->window))
+        plan.least_slices = 2 * inventory->known[EVS_RUN_THREAD].events +
+                            inventory->known[EVS_USER_MSG].events +
+                            inventory->known[EVS_GC_START].events;
+    return plan;
 }
 
 enum evs_status evs_report_index(struct evs_report *report, struct evs_log *log,
                                  struct evs_error *error)
 {
-    struct evs_slice_queue *queue =
-        evs_slice_queue_new(evs_tiles_add, &report->tiles, evs_log_pool(log));
+    struct evs_inventory inventory = {0};
     struct evs_model model;
 
-    if (!queue)
-        return evs_out_of_memory(error);
     evs_model_init(&model);
-    report->timeline.add = evs_slice_queue_add;
-    report->timeline.sink = queue;
+    report->timeline.queue.add = evs_tiles_add;
+    report->timeline.queue.sink = &report->tiles;
     enum evs_status status = evs_report_prepare(report, log, &model, error);
     if (status == EVS_OK)
-        status = evs_tiles_begin(&report->tiles, report->clock.from_ns, error);
+        status = evs_inventory_run(&inventory, log, error);
+    if (status == EVS_OK)
+        status = evs_tiles_begin(&report->tiles, plan_tiles(report, &inventory), error);
     if (status == EVS_OK)
         status = evs_add_model_tabs(report, &model, error);
-    evs_slice_queue_end(queue);
-    if (status == EVS_OK)
-        status = evs_timeline_finish(&report->timeline, error);
+    status = evs_timeline_finish(&report->timeline, status, error);
     if (status == EVS_OK)
         status = evs_tiles_finish(&report->tiles, report->clock.until_ns, error);
     evs_model_free(&model);
-    return status == EVS_OK ? evs_add_process_tab(report, error) : status;
+    if (status == EVS_OK)
+        status = evs_add_process_tab(report, &inventory, error);
+    evs_inventory_free(&inventory);
+    return status;
 }
 
 void evs_report_free(struct evs_report *report)

@@ -2,7 +2,7 @@
 #ifndef EVS_REPORT_SLICE_H
 #define EVS_REPORT_SLICE_H
 
-#include "base/bytes.h"
+#include "report/pauses.h"
 
 /* How the slices of a lane add up in a stretch of time too short to draw them. */
 enum evs_slice_mode {
@@ -12,6 +12,9 @@ enum evs_slice_mode {
 };
 
 #define EVS_SLICE_KINDS 8
+
+/* A kind is one of those below; or a thread's state, a non-moving phase or a spark's fate. */
+#define EVS_CHANNEL(lane, kind) ((uint16_t)(EVS_SLICE_KINDS * (lane) + (kind)))
 
 enum {
     EVS_KIND_RUN,
@@ -42,12 +45,18 @@ struct evs_slice {
     uint64_t from_ns, until_ns;
     uint64_t value; /* of a level or a rate; otherwise a thread */
     uint32_t name;  /* a label, or the name of a span or marker; 0 for none */
-    uint16_t lane;
-    uint8_t kind;   /* as above; or a thread's state, a non-moving phase or a spark's fate */
+    uint16_t channel;
     uint8_t detail; /* a stop status, a generation or a span's outcome */
-    enum evs_slice_mode mode;
+    uint8_t mode;   /* an evs_slice_mode */
 };
 
-typedef void evs_slice_sink(void *sink, const struct evs_slice *slice);
+/* Slices in the order that they were reported, which is nearly that of their ends. */
+struct evs_slice_batch {
+    const struct evs_slice *slices;
+    size_t count;
+    struct evs_longest_pauses pauses; /* as known a little after its end */
+};
+
+typedef void evs_slice_sink(void *sink, const struct evs_slice_batch *batch);
 
 #endif

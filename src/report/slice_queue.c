@@ -2,71 +2,72 @@
 
 #include <stdlib.h>
 
-#define BATCH_SLICES 16384
+/* A batch becomes a leaf, and must outweigh the bins that each lane adds to the tiles above. */
+#define LEAST_BATCH_SLICES 16384
+#define BATCH_SLICES_PER_LANE 128
 
-struct evs_slice_queue {
+/* All that the other thread reads, apart from the queue, which is written at every slice. */
+struct evs_delivery {
     struct evs_job job;
     evs_slice_sink *add;
     void *sink;
-    struct evs_pool *pool;
-    struct evs_slice *filling, *sent;
-    size_t filled_count, sent_count;
-    struct evs_slice batches[2][BATCH_SLICES];
+    struct evs_slice_batch batch;
 };
 
 static void deliver(struct evs_job *job)
 {
-    /* Copied, since the other thread keeps writing next to them. */
-    const struct evs_slice_queue *queue = (const struct evs_slice_queue *)job;
-    const struct evs_slice *slice = queue->sent, *end = slice + queue->sent_count;
-    evs_slice_sink *add = queue->add;
-    void *sink = queue->sink;
+    const struct evs_delivery *delivery = (const struct evs_delivery *)job;
 
-    for (; slice < end; slice++)
-        add(sink, slice);
+    delivery->add(delivery->sink, &delivery->batch);
 }
 
-static void send_batch(struct evs_slice_queue *queue)
+static void begin_batch(struct evs_slice_queue *queue, size_t count)
 {
-    struct evs_slice *spent = queue->sent;
+    queue->failed |= !EVS_RESERVE(&queue->filling, count);
+    queue->next = queue->filling.items;
+    queue->end = queue->next + evs_min(count, queue->filling.capacity);
+}
 
-    evs_pool_wait(queue->pool, &queue->job);
-    queue->sent = queue->filling;
-    queue->sent_count = queue->filled_count;
+bool evs_slice_queue_begin(struct evs_slice_queue *queue)
+{
+    if (EVS_RESERVE(&queue->filling, LEAST_BATCH_SLICES) &&
+        EVS_RESERVE(&queue->held, LEAST_BATCH_SLICES) &&
+        EVS_RESERVE(&queue->sent, LEAST_BATCH_SLICES))
+        queue->delivery = malloc(sizeof *queue->delivery);
+    if (!queue->delivery)
+        return false;
+    *queue->delivery = (struct evs_delivery){{.run = deliver}, queue->add, .sink = queue->sink};
+    begin_batch(queue, LEAST_BATCH_SLICES);
+    return true;
+}
+
+void evs_slice_queue_turn(struct evs_slice_queue *queue, const struct evs_longest_pauses *pauses,
+                          size_t lane_count)
+{
+    struct evs_delivery *delivery = queue->delivery;
+    evs_slice_array spent = queue->sent;
+
+    evs_pool_wait(queue->pool, &delivery->job);
+    queue->filling.count = (size_t)(queue->next - queue->filling.items);
+    queue->sent = queue->held;
+    queue->held = queue->filling;
     queue->filling = spent;
-    queue->filled_count = 0;
-    evs_pool_submit(queue->pool, &queue->job);
+    delivery->batch = (struct evs_slice_batch){queue->sent.items, queue->sent.count, *pauses};
+    if (queue->sent.count > 0)
+        evs_pool_submit(queue->pool, &delivery->job);
+    begin_batch(queue, LEAST_BATCH_SLICES + BATCH_SLICES_PER_LANE * lane_count);
 }
 
-struct evs_slice_queue *evs_slice_queue_new(evs_slice_sink *add, void *sink, struct evs_pool *pool)
+void evs_slice_queue_end(struct evs_slice_queue *queue, const struct evs_longest_pauses *pauses)
 {
-    struct evs_slice_queue *queue = calloc(1, sizeof *queue);
-
-    if (!queue)
-        return NULL;
-    queue->pool = pool;
-    queue->job.run = deliver;
-    queue->add = add;
-    queue->sink = sink;
-    queue->filling = queue->batches[0];
-    queue->sent = queue->batches[1];
-    return queue;
-}
-
-void evs_slice_queue_add(void *state, const struct evs_slice *slice)
-{
-    struct evs_slice_queue *queue = state;
-
-    queue->filling[queue->filled_count++] = *slice;
-    if (EVS_UNLIKELY(queue->filled_count == BATCH_SLICES))
-        send_batch(queue);
-}
-
-void evs_slice_queue_end(struct evs_slice_queue *queue)
-{
-    if (!queue)
-        return;
-    send_batch(queue);
-    evs_pool_wait(queue->pool, &queue->job);
-    free(queue);
+    if (queue->delivery) {
+        evs_slice_queue_turn(queue, pauses, 0);
+        evs_slice_queue_turn(queue, pauses, 0);
+        evs_pool_wait(queue->pool, &queue->delivery->job);
+    }
+    free(queue->delivery);
+    free(queue->filling.items);
+    free(queue->held.items);
+    free(queue->sent.items);
+    *queue = (struct evs_slice_queue){.failed = queue->failed};
 }

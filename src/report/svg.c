@@ -50,9 +50,11 @@ struct picture {
     double heights[EVS_GRID_BINS];
 };
 
-static void add_slice(void *grid, const struct evs_slice *slice)
+static void add_slices(void *grid, const struct evs_slice_batch *batch)
 {
-    evs_grid_add(grid, slice);
+    uint64_t until_ns = 0;
+
+    evs_grid_add(grid, batch->slices, batch->count, 0, &until_ns);
 }
 
 static double x_of(const struct picture *picture, uint64_t time_ns)
@@ -277,7 +279,7 @@ static void draw_markers(struct picture *picture)
                       (size_t)((next - x - 4) / LETTER_WIDTH));
     }
     /* Those beyond the list have no label, but are there. */
-    if (timeline->lanes.items[EVS_LANE_MARKERS].slices > timeline->markers.count) {
+    if (evs_grid_lane_slices(&picture->grid, EVS_LANE_MARKERS) > timeline->markers.count) {
         raise_columns(picture, EVS_LANE_MARKERS, 0, 1e-18);
         picture->y += 12;
         draw_columns(picture, 4, "#222");
@@ -336,7 +338,7 @@ static void draw(struct picture *picture, const char *title)
     draw_markers(picture);
     draw_caps(picture);
     draw_levels(picture, EVS_LANE_PAUSES, "Longest pause", pause_layers, EVS_UNIT_NS);
-    if (picture->timeline->lanes.items[phases].slices > 0) {
+    if (evs_grid_lane_slices(&picture->grid, phases) > 0) {
         begin_lane(picture, evs_bytes_of("Concurrent GC"), 18);
         draw_stack(picture, &phases, 1, phase_layers, 18);
         draw_legend(picture, &phases, 1, phase_layers);
@@ -353,15 +355,14 @@ enum evs_status evs_write_svg(struct evs_buffer *out, struct evs_report *report,
     struct evs_model model;
 
     evs_model_init(&model);
-    report->timeline.add = add_slice;
-    report->timeline.sink = &picture.grid;
+    report->timeline.queue.add = add_slices;
+    report->timeline.queue.sink = &picture.grid;
     enum evs_status status = evs_report_prepare(report, log, &model, error);
     picture.grid.from_ns = picture.from_ns = report->clock.from_ns;
     picture.until_ns = evs_max(report->clock.until_ns, picture.from_ns + 1);
     if (status == EVS_OK)
         status = evs_model_run(&model, log, error);
-    if (status == EVS_OK)
-        status = evs_timeline_finish(&report->timeline, error);
+    status = evs_timeline_finish(&report->timeline, status, error);
     if (status == EVS_OK) {
         draw(&picture, report->options.title);
         int height = (int)picture.y + 12;

@@ -5,7 +5,6 @@
 
 #include "analysis/gc.h"
 #include "analysis/heap_report.h"
-#include "analysis/inventory.h"
 #include "analysis/span_stats.h"
 #include "analysis/spark_stats.h"
 #include "analysis/stats.h"
@@ -155,19 +154,16 @@ static enum evs_status excuse_profiles(struct evs_report *report, const struct e
     return status;
 }
 
-enum evs_status evs_add_process_tab(struct evs_report *report, struct evs_error *error)
+enum evs_status evs_add_process_tab(struct evs_report *report,
+                                    const struct evs_inventory *inventory, struct evs_error *error)
 {
     static const struct evs_column columns[] = {{"variable", "Variable", EVS_UNIT_NONE, 0}};
-    struct evs_inventory inventory = {0};
     struct evs_result result = {0};
     struct evs_query query = {.order = EVS_FILE_ORDER};
-    enum evs_status status = evs_inventory_run(&inventory, report->log, error);
-    bool has_environment = inventory.known[EVS_PROGRAM_ENV].events > 0;
+    bool has_environment = inventory->known[EVS_PROGRAM_ENV].events > 0;
 
-    if (status == EVS_OK)
-        evs_inventory_result(&inventory, evs_log_facts(report->log), 0, &result);
-    if (status == EVS_OK)
-        status = excuse_profiles(report, evs_find_table(&result, "missing"), error);
+    evs_inventory_result(inventory, evs_log_facts(report->log), 0, &result);
+    enum evs_status status = excuse_profiles(report, evs_find_table(&result, "missing"), error);
     evs_types_add(&query.types, EVS_PROGRAM_ENV);
     if (status == EVS_OK && has_environment && report->options.with_environment)
         status = evs_log_fold(report->log, &query, add_environment,
@@ -175,7 +171,6 @@ enum evs_status evs_add_process_tab(struct evs_report *report, struct evs_error 
     else if (has_environment)
         evs_add_note(&result, "The log has the program's environment, which is left out here; "
                               "--environment keeps it.");
-    evs_inventory_free(&inventory);
     return add_tab(report, "process", status, &result, error);
 }
 

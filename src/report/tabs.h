@@ -6,6 +6,7 @@
 #define EVS_REPORT_TABS_H
 
 #include "analysis/heap.h"
+#include "analysis/inventory.h"
 #include "analysis/result.h"
 #include "analysis/ticky.h"
 #include "analysis/time_profile.h"
@@ -16,7 +17,8 @@ enum evs_status evs_add_model_tabs(struct evs_report *report, struct evs_model *
                                    struct evs_error *error);
 
 /* Also excuses the profiles that the log has no events of. */
-enum evs_status evs_add_process_tab(struct evs_report *report, struct evs_error *error);
+enum evs_status evs_add_process_tab(struct evs_report *report,
+                                    const struct evs_inventory *inventory, struct evs_error *error);
 
 /* The profiles must be finished; the heap's must have kept its values. */
 enum evs_status evs_add_heap_tab(struct evs_report *report, const struct evs_heap_profile *profile,

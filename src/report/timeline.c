@@ -66,44 +66,94 @@ struct evs_bytes evs_timeline_text(const struct evs_timeline *timeline, uint32_t
     return found ? (struct evs_bytes){found->text, found->size} : evs_bytes_of("");
 }
 
+struct evs_window evs_timeline_window(const struct evs_timeline *timeline, uint64_t from_ns,
+                                      uint64_t until_ns)
+{
+    const struct evs_clock_part *part = timeline->part;
+
+    return (struct evs_window){evs_max(evs_clock_time(part, from_ns), timeline->clock->from_ns),
+                               evs_clock_time(part, evs_min(until_ns, part->window.until_ns))};
+}
+
+void evs_timeline_commit(struct evs_timeline *timeline)
+{
+    struct evs_slice_queue *queue = &timeline->queue;
+    struct evs_slice *slice = queue->next;
+    struct evs_window window = evs_timeline_window(timeline, slice->from_ns, slice->until_ns);
+
+    slice->from_ns = window.from_ns;
+    slice->until_ns = window.until_ns;
+    if (window.from_ns <= window.until_ns && ++queue->next == queue->end)
+        evs_slice_queue_turn(queue, &timeline->pauses, timeline->lanes.count);
+}
+
+/* Capabilities tell of a pause at once, while its collection may be reported much later. */
+static void note_pause(struct evs_timeline *timeline, uint64_t from_ns, uint64_t until_ns)
+{
+    if (until_ns - from_ns > timeline->pauses.shortest_ns)
+        evs_offer_pause(&timeline->pauses, evs_timeline_window(timeline, from_ns, until_ns));
+}
+
 static void draw_collecting(struct evs_timeline *timeline, uint16_t id, uint64_t from_ns,
                             uint64_t until_ns)
 {
     struct evs_timeline_cap *cap = &timeline->caps[id];
+    uint16_t channel = EVS_CHANNEL(cap->lane, cap->out_of_work ? EVS_KIND_GC_IDLE : EVS_KIND_GC);
 
+    note_pause(timeline, from_ns, until_ns);
     from_ns = evs_max(from_ns, cap->drawn_ns);
     if (from_ns < until_ns)
-        evs_timeline_emit(timeline, &(struct evs_slice){from_ns, until_ns, .lane = cap->lane,
-                                                        .kind = cap->out_of_work ? EVS_KIND_GC_IDLE
-                                                                                 : EVS_KIND_GC});
+        evs_timeline_emit(timeline, (struct evs_slice){from_ns, until_ns, .channel = channel});
     cap->drawn_ns = until_ns;
 }
 
-static void on_cap_interval(void *context, const struct evs_cap_interval *interval)
+static EVS_ALWAYS_INLINE void draw_running(struct evs_timeline *timeline, uint16_t lane,
+                                           const struct evs_cap_interval *interval)
+{
+    const struct evs_thread *thread = interval->thread;
+
+    evs_timeline_emit(
+        timeline, (struct evs_slice){interval->from_ns, interval->until_ns, thread->id,
+                                     evs_timeline_place(timeline, thread)->label,
+                                     EVS_CHANNEL(lane, EVS_KIND_RUN),
+                                     .detail = (uint8_t)evs_min(interval->stop_status, UINT8_MAX)});
+}
+
+static __attribute__((noinline)) void draw_cap(struct evs_timeline *timeline,
+                                               const struct evs_cap_interval *interval)
 {
     static const uint8_t kinds[EVS_CAP_STATE_COUNT] = {[EVS_CAP_UNKNOWN] = EVS_KIND_UNKNOWN,
-                                                       [EVS_CAP_RUNNING] = EVS_KIND_RUN,
                                                        [EVS_CAP_SYNCING] = EVS_KIND_GC_WAIT,
                                                        [EVS_CAP_DISABLED] = EVS_KIND_DISABLED};
-    struct evs_timeline *timeline = context;
-    struct evs_slice slice = {interval->from_ns, interval->until_ns,
-                              .lane = evs_timeline_cap_lane(timeline, interval->cap),
-                              .kind = kinds[interval->state]};
+    uint16_t lane = evs_timeline_cap_lane(timeline, interval->cap);
 
-    if (slice.lane == 0 || interval->state == EVS_CAP_IDLE)
+    if (interval->state == EVS_CAP_SYNCING)
+        note_pause(timeline, interval->from_ns, interval->until_ns);
+    if (lane == 0 || interval->state == EVS_CAP_IDLE)
         return;
     if (interval->state == EVS_CAP_COLLECTING) {
         draw_collecting(timeline, interval->cap, interval->from_ns, interval->until_ns);
         timeline->caps[interval->cap].out_of_work = false;
-        return;
-    }
-    if (interval->thread) {
+    } else if (interval->thread) {
         timeline->has_scheduler = true;
-        slice.value = interval->thread->id;
-        slice.name = evs_timeline_label(timeline, interval->thread);
-        slice.detail = (uint8_t)evs_min(interval->stop_status, UINT8_MAX);
+        draw_running(timeline, lane, interval);
+    } else {
+        evs_timeline_emit(timeline,
+                          (struct evs_slice){interval->from_ns, interval->until_ns,
+                                             .channel = EVS_CHANNEL(lane, kinds[interval->state])});
     }
-    evs_timeline_emit(timeline, &slice);
+}
+
+/* Here and for threads, what happens millions of times is kept apart, so it needs no stack. */
+static void on_cap_interval(void *context, const struct evs_cap_interval *interval)
+{
+    struct evs_timeline *timeline = context;
+    uint16_t lane = interval->cap < EVS_MAX_TIMELINE_CAPS ? timeline->caps[interval->cap].lane : 0;
+
+    if (lane != 0 && interval->thread && timeline->has_scheduler)
+        draw_running(timeline, lane, interval);
+    else if (lane == 0 || interval->state != EVS_CAP_IDLE)
+        draw_cap(timeline, interval);
 }
 
 static void take_gc_work(struct evs_timeline *timeline, const struct evs_event *event)
@@ -123,12 +173,13 @@ static void take_marker(struct evs_timeline *timeline, const struct evs_event *e
     const struct evs_timeline_name *name =
         evs_timeline_name(timeline, evs_as_user_marker(event).marker);
     struct evs_slice slice = {event->time_ns, event->time_ns, .name = name ? name->id : 0,
-                              .lane = EVS_LANE_MARKERS};
+                              .channel = EVS_CHANNEL(EVS_LANE_MARKERS, 0)};
+    uint64_t time_ns = evs_timeline_window(timeline, event->time_ns, event->time_ns).from_ns;
 
-    evs_timeline_emit(timeline, &slice);
+    evs_timeline_emit(timeline, slice);
     if (timeline->markers.count < EVS_MAX_TIMELINE_LISTED)
         timeline->failed |=
-            !EVS_PUSH(&timeline->markers, (struct evs_timeline_marker){slice.from_ns, slice.name});
+            !EVS_PUSH(&timeline->markers, (struct evs_timeline_marker){time_ns, slice.name});
 }
 
 static void on_event(void *context, const struct evs_event *event)
@@ -136,8 +187,9 @@ static void on_event(void *context, const struct evs_event *event)
     struct evs_timeline *timeline = context;
 
     if (event->type == EVS_USER_MSG || event->type == EVS_USER_BINARY_MSG) {
-        evs_timeline_emit(timeline, &(struct evs_slice){event->time_ns, event->time_ns,
-                                                        .lane = EVS_LANE_MESSAGES});
+        evs_timeline_emit(timeline,
+                          (struct evs_slice){event->time_ns, event->time_ns,
+                                             .channel = EVS_CHANNEL(EVS_LANE_MESSAGES, 0)});
     } else if (event->type == EVS_USER_MARKER) {
         take_marker(timeline, event);
     } else {
@@ -151,33 +203,24 @@ static void hold(struct evs_timeline *timeline, struct evs_held_level *level, ui
     if (value == level->value)
         return;
     if (level->value > 0)
-        evs_timeline_emit(timeline,
-                          &(struct evs_slice){level->since_ns, time_ns, level->value, .lane = lane,
-                                              .kind = kind, .mode = EVS_LEVEL});
+        evs_timeline_emit(timeline, (struct evs_slice){level->since_ns, time_ns, level->value,
+                                                       .channel = EVS_CHANNEL(lane, kind),
+                                                       .mode = EVS_LEVEL});
     *level = (struct evs_held_level){time_ns, value};
 }
 
 static void add_pause(struct evs_timeline *timeline, uint8_t kind, uint64_t from_ns,
                       uint64_t until_ns, uint16_t generation)
 {
-    struct evs_window *shortest = timeline->longest_pauses;
     struct evs_slice slice = {from_ns,
                               until_ns,
                               until_ns - from_ns,
-                              .lane = EVS_LANE_PAUSES,
-                              .kind = kind,
+                              .channel = EVS_CHANNEL(EVS_LANE_PAUSES, kind),
                               .detail = (uint8_t)evs_min(generation, UINT8_MAX),
                               .mode = EVS_LEVEL};
 
-    if (until_ns <= from_ns)
-        return;
-    evs_timeline_emit(timeline, &slice);
-    for (struct evs_window *each = shortest; each < timeline->longest_pauses + EVS_TIMELINE_PAUSES;
-         each++)
-        if (each->until_ns - each->from_ns < shortest->until_ns - shortest->from_ns)
-            shortest = each;
-    if (slice.until_ns > slice.from_ns + (shortest->until_ns - shortest->from_ns))
-        *shortest = (struct evs_window){slice.from_ns, slice.until_ns};
+    if (from_ns < until_ns)
+        evs_timeline_emit(timeline, slice);
 }
 
 static void on_collection(void *context, const struct evs_collection *gc)
@@ -199,20 +242,22 @@ static void on_collection(void *context, const struct evs_collection *gc)
     if (gc->has_allocated && gc->allocated_bytes > 0 && (timeline->collected_ns > 0 || from_start))
         evs_timeline_emit(
             timeline,
-            &(struct evs_slice){evs_max(timeline->collected_ns, timeline->part->window.from_ns),
-                                gc->end_ns, gc->allocated_bytes, .lane = EVS_LANE_ALLOCATION,
-                                .mode = EVS_RATE});
+            (struct evs_slice){evs_max(timeline->collected_ns, timeline->part->window.from_ns),
+                               gc->end_ns, gc->allocated_bytes,
+                               .channel = EVS_CHANNEL(EVS_LANE_ALLOCATION, 0), .mode = EVS_RATE});
     timeline->collected_ns = gc->end_ns;
 }
 
 static void on_phase(void *context, const struct evs_nonmoving_phase *phase)
 {
-    if (phase->kind == EVS_NONMOVING_SYNC)
+    if (phase->kind == EVS_NONMOVING_SYNC) {
+        note_pause(context, phase->start_ns, phase->end_ns);
         add_pause(context, EVS_KIND_NONMOVING_SYNC, phase->start_ns, phase->end_ns, UINT8_MAX);
+    }
     if (phase->kind != EVS_NONMOVING_CYCLE && !phase->in_sync)
-        evs_timeline_emit(context,
-                          &(struct evs_slice){phase->start_ns, phase->end_ns,
-                                              .lane = EVS_LANE_NONMOVING, .kind = phase->kind});
+        evs_timeline_emit(
+            context, (struct evs_slice){phase->start_ns, phase->end_ns,
+                                        .channel = EVS_CHANNEL(EVS_LANE_NONMOVING, phase->kind)});
 }
 
 static void on_spark_sample(void *context, const struct evs_spark_sample *sample)
@@ -225,14 +270,13 @@ static void on_spark_sample(void *context, const struct evs_spark_sample *sample
     struct evs_timeline_cap *cap = &timeline->caps[sample->cap];
     uint64_t from_ns = evs_max(cap->sampled_ns, timeline->part->window.from_ns);
 
-    for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++)
+    for (size_t fate = 0; fate < EVS_SPARK_FATE_COUNT; fate++) {
+        size_t lane = fate < EVS_SPARKS_CONVERTED ? EVS_LANE_SPARKS_MADE : EVS_LANE_SPARKS_USED;
         if (sample->added[fate] > 0)
-            evs_timeline_emit(timeline,
-                              &(struct evs_slice){from_ns, sample->time_ns, sample->added[fate],
-                                                  .lane = fate < EVS_SPARKS_CONVERTED
-                                                              ? EVS_LANE_SPARKS_MADE
-                                                              : EVS_LANE_SPARKS_USED,
-                                                  .kind = (uint8_t)fate, .mode = EVS_RATE});
+            evs_timeline_emit(
+                timeline, (struct evs_slice){from_ns, sample->time_ns, sample->added[fate],
+                                             .channel = EVS_CHANNEL(lane, fate), .mode = EVS_RATE});
+    }
     cap->sampled_ns = sample->time_ns;
     if (cap->pool_lane == 0 && sample->pool > 0)
         cap->pool_lane = evs_timeline_add_lane(timeline, EVS_LANE_POOL, sample->cap);
@@ -261,6 +305,9 @@ static void enter_part(struct evs_timeline *timeline, size_t index)
     while (index + 1 < clock->parts.count && !clock->parts.items[index].has_events)
         index++;
     timeline->part = &clock->parts.items[evs_min(index, clock->parts.count - 1)];
+    timeline->unchanged = timeline->part->shift_ns > 0
+                              ? (struct evs_window){UINT64_MAX, 0}
+                              : evs_timeline_window(timeline, 0, UINT64_MAX);
 }
 
 static void on_period(void *context, const struct evs_period *period)
@@ -293,6 +340,7 @@ void evs_timeline_observe(struct evs_timeline *timeline, struct evs_model *model
                                     .period = on_period};
 
     timeline->model = model;
+    timeline->failed |= !evs_slice_queue_begin(&timeline->queue);
     enter_part(timeline, 0);
     for (enum evs_lane_type type = 0; type < EVS_LANE_CAP; type++)
         evs_timeline_add_lane(timeline, type, 0);
@@ -304,10 +352,13 @@ void evs_timeline_observe(struct evs_timeline *timeline, struct evs_model *model
     evs_timeline_observe_threads(timeline);
 }
 
-enum evs_status evs_timeline_finish(struct evs_timeline *timeline, struct evs_error *error)
+enum evs_status evs_timeline_finish(struct evs_timeline *timeline, enum evs_status status,
+                                    struct evs_error *error)
 {
+    evs_slice_queue_end(&timeline->queue, &timeline->pauses);
     timeline->model = NULL;
-    return timeline->failed ? evs_out_of_memory(error) : EVS_OK;
+    timeline->failed |= timeline->queue.failed;
+    return status == EVS_OK && timeline->failed ? evs_out_of_memory(error) : status;
 }
 
 void evs_timeline_free(struct evs_timeline *timeline)

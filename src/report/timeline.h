@@ -11,7 +11,7 @@
 #include "analysis/name_groups.h"
 #include "model/model.h"
 #include "report/clock.h"
-#include "report/slice.h"
+#include "report/slice_queue.h"
 
 #define EVS_MAX_TIMELINE_CAPS 512U
 #define EVS_MAX_TIMELINE_GROUPS 64U
@@ -22,7 +22,6 @@
 #define EVS_MAX_TIMELINE_SPAN_NAMES 24U /* with a lane of their own */
 #define EVS_MAX_TIMELINE_NAME_BYTES 240U
 #define EVS_MAX_TIMELINE_LISTED 2000U /* markers, and gaps, that show at every scale */
-#define EVS_TIMELINE_PAUSES 6
 
 /* X(NAME, name). Each type up to CAP has one lane, whose index is the type. */
 #define EVS_LANE_TYPES(X)                                                                          \
@@ -53,7 +52,6 @@ struct evs_lane {
     uint32_t owner, depth;
     uint32_t first_thread; /* of a row */
     uint64_t threads;      /* that have used a row or an overflow */
-    uint64_t slices;
 
     uint64_t free_from_ns;                            /* of a row; UINT64_MAX while it is held */
     uint16_t span_lanes[EVS_MAX_TIMELINE_SPAN_DEPTH]; /* by depth; 0 is none yet */
@@ -99,8 +97,7 @@ struct evs_timeline_gap {
 
 /* Zero it, set the first group, and call evs_timeline_observe(). Times are on `clock`. */
 struct evs_timeline {
-    evs_slice_sink *add;
-    void *sink;
+    struct evs_slice_queue queue; /* its `add` and `sink`, and its `pool` */
     const struct evs_clock *clock;
     size_t name_budget_bytes;
 
@@ -109,12 +106,13 @@ struct evs_timeline {
     struct evs_name_groups groups; /* of struct evs_row_group; the first has no label */
     EVS_ARRAY(struct evs_timeline_marker) markers;
     EVS_ARRAY(struct evs_timeline_gap) gaps;
-    struct evs_window longest_pauses[EVS_TIMELINE_PAUSES]; /* in no order */
+    struct evs_longest_pauses pauses;
     uint64_t gap_count, spans_without_lane;
     bool lacks_names, lacks_caps, has_scheduler, failed;
 
     struct evs_model *model;
     const struct evs_clock_part *part;
+    struct evs_window unchanged; /* the times of this part that are the same on the clock */
     struct evs_timeline_cap caps[EVS_MAX_TIMELINE_CAPS];
     struct evs_held_level heap[EVS_KIND_LIVE + 1], pools;
     uint64_t collected_ns;
@@ -124,8 +122,9 @@ struct evs_timeline {
 };
 
 void evs_timeline_observe(struct evs_timeline *timeline, struct evs_model *model);
-/* After the model has finished. */
-enum evs_status evs_timeline_finish(struct evs_timeline *timeline, struct evs_error *error);
+/* Gives the sink back. It must be called however the run ended; `status` is that of the run. */
+enum evs_status evs_timeline_finish(struct evs_timeline *timeline, enum evs_status status,
+                                    struct evs_error *error);
 void evs_timeline_free(struct evs_timeline *timeline);
 
 /* Empty for name 0. */

@@ -14,22 +14,49 @@ struct evs_bytes evs_timeline_shorten(struct evs_bytes text);
 /* NULL when there is no room for it. */
 struct evs_timeline_name *evs_timeline_name(struct evs_timeline *timeline, struct evs_bytes text);
 
-/* Takes a slice in the log's own time, and changes it. */
-static inline void evs_timeline_emit(struct evs_timeline *timeline, struct evs_slice *slice)
-{
-    const struct evs_clock *clock = timeline->clock;
-    uint64_t until_ns = evs_min(slice->until_ns, timeline->part->window.until_ns);
+/* A thread's own part of the timeline. */
+struct evs_thread_place {
+    uint32_t label, group; /* a name or 0, and an index */
+    uint16_t lane;         /* a row or an overflow; 0 until the thread has something to draw */
+    bool has_own_row;      /* `lane` is a row, and of its present group */
+    bool relabelled, waited_to_start;
+    uint64_t created_ns, started_ns;
+};
 
-    slice->from_ns = evs_max(evs_clock_time(timeline->part, slice->from_ns), clock->from_ns);
-    slice->until_ns = evs_clock_time(timeline->part, until_ns);
-    if (EVS_LIKELY(slice->from_ns <= slice->until_ns)) {
-        timeline->lanes.items[slice->lane].slices++;
-        timeline->add(timeline->sink, slice);
-    }
+static inline struct evs_thread_place *evs_timeline_place(const struct evs_timeline *timeline,
+                                                          const struct evs_thread *thread)
+{
+    return evs_thread_data(thread, timeline->thread_offset);
+}
+
+/* From the log's own time to the clock's. It ends before it begins if none of it is drawn. */
+struct evs_window evs_timeline_window(const struct evs_timeline *timeline, uint64_t from_ns,
+                                      uint64_t until_ns);
+
+/* Takes the slice that has been written at `queue.next`, in the log's own time. */
+void evs_timeline_commit(struct evs_timeline *timeline);
+
+/* Field by field: copying a struct that has just been filled in would stall on every slice. */
+static EVS_ALWAYS_INLINE void evs_timeline_emit(struct evs_timeline *timeline,
+                                                struct evs_slice slice)
+{
+    struct evs_slice *next = timeline->queue.next;
+
+    next->from_ns = slice.from_ns;
+    next->until_ns = slice.until_ns;
+    next->value = slice.value;
+    next->name = slice.name;
+    next->channel = slice.channel;
+    next->detail = slice.detail;
+    next->mode = slice.mode;
+    if (EVS_LIKELY(
+            timeline->unchanged.from_ns <= slice.from_ns && slice.from_ns <= slice.until_ns &&
+            slice.until_ns <= timeline->unchanged.until_ns && next + 1 < timeline->queue.end))
+        timeline->queue.next = next + 1;
+    else
+        evs_timeline_commit(timeline);
 }
 
 void evs_timeline_observe_threads(struct evs_timeline *timeline);
-/* The name of the thread's label, or 0. */
-uint32_t evs_timeline_label(const struct evs_timeline *timeline, const struct evs_thread *thread);
 
 #endif

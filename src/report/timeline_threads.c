@@ -4,23 +4,6 @@
 /* A group's first threads get a row each. After that, rows are used again where they can be. */
 #define FRESH_ROWS 8
 
-struct place {
-    uint32_t label, group; /* a name, and an index */
-    uint16_t lane;         /* a row or an overflow; 0 until the thread has something to draw */
-    bool relabelled, waited_to_start;
-    uint64_t created_ns, started_ns;
-};
-
-static struct place *place_of(const struct evs_timeline *timeline, const struct evs_thread *thread)
-{
-    return evs_thread_data(thread, timeline->thread_offset);
-}
-
-uint32_t evs_timeline_label(const struct evs_timeline *timeline, const struct evs_thread *thread)
-{
-    return place_of(timeline, thread)->label;
-}
-
 static uint32_t find_group(struct evs_timeline *timeline, struct evs_bytes label)
 {
     const struct evs_name_group *group = evs_name_group(&timeline->groups, label);
@@ -31,11 +14,13 @@ static uint32_t find_group(struct evs_timeline *timeline, struct evs_bytes label
     return group ? group->index : 0;
 }
 
-static void leave_row(struct evs_timeline *timeline, struct place *place, uint64_t time_ns)
+static void leave_row(struct evs_timeline *timeline, struct evs_thread_place *place,
+                      uint64_t time_ns)
 {
     if (place->lane != 0)
         timeline->lanes.items[place->lane].free_from_ns = evs_clock_time(timeline->part, time_ns);
     place->lane = 0;
+    place->has_own_row = false;
 }
 
 static uint16_t choose_lane(struct evs_timeline *timeline, uint32_t index, uint64_t from_ns)
@@ -59,18 +44,23 @@ static uint16_t choose_lane(struct evs_timeline *timeline, uint32_t index, uint6
     return group->overflow;
 }
 
-static void draw(struct evs_timeline *timeline, const struct place *place, struct evs_slice *slice)
+static EVS_ALWAYS_INLINE void draw(struct evs_timeline *timeline,
+                                   const struct evs_thread_place *place,
+                                   const struct evs_thread_interval *interval)
 {
-    slice->lane = place->lane;
-    slice->name = place->label;
-    if (slice->kind == EVS_STATE_RUNNING || timeline->lanes.items[place->lane].type == EVS_LANE_ROW)
-        evs_timeline_emit(timeline, slice);
+    const struct evs_thread *thread = interval->thread;
+    bool has_status = thread->state != EVS_STATE_RUNNING && thread->cause <= UINT8_MAX;
+
+    evs_timeline_emit(timeline,
+                      (struct evs_slice){interval->from_ns, interval->until_ns, thread->id,
+                                         place->label, EVS_CHANNEL(place->lane, thread->state),
+                                         .detail = has_status ? (uint8_t)thread->cause : 0});
 }
 
-static struct place *settle(struct evs_timeline *timeline, const struct evs_thread *thread,
-                            uint64_t from_ns)
+static struct evs_thread_place *settle(struct evs_timeline *timeline,
+                                       const struct evs_thread *thread, uint64_t from_ns)
 {
-    struct place *place = place_of(timeline, thread);
+    struct evs_thread_place *place = evs_timeline_place(timeline, thread);
 
     if (EVS_LIKELY(place->lane != 0 && !place->relabelled))
         return place;
@@ -83,10 +73,12 @@ static struct place *settle(struct evs_timeline *timeline, const struct evs_thre
     lane->free_from_ns = UINT64_MAX;
     if (lane->threads++ == 0)
         lane->first_thread = thread->id;
-    if (place->waited_to_start)
-        draw(timeline, place,
-             &(struct evs_slice){place->created_ns, place->started_ns, thread->id,
-                                 .kind = EVS_STATE_RUNNABLE});
+    place->has_own_row = lane->type == EVS_LANE_ROW;
+    if (place->waited_to_start && place->has_own_row)
+        evs_timeline_emit(
+            timeline,
+            (struct evs_slice){place->created_ns, place->started_ns, thread->id, place->label,
+                               .channel = EVS_CHANNEL(place->lane, EVS_STATE_RUNNABLE)});
     place->waited_to_start = false;
     return place;
 }
@@ -94,7 +86,7 @@ static struct place *settle(struct evs_timeline *timeline, const struct evs_thre
 static void on_labelled(void *context, const struct evs_thread *thread)
 {
     struct evs_timeline *timeline = context;
-    struct place *place = place_of(timeline, thread);
+    struct evs_thread_place *place = evs_timeline_place(timeline, thread);
     struct evs_bytes label = evs_timeline_shorten(evs_label_text(thread->label));
     uint32_t group = find_group(timeline, label);
     /* A million numbered labels must leave room for the names of spans and markers. */
@@ -104,6 +96,7 @@ static void on_labelled(void *context, const struct evs_thread *thread)
 
     place->label = name ? name->id : 0;
     place->relabelled |= group != place->group;
+    place->has_own_row &= !place->relabelled;
     place->group = group;
 }
 
@@ -113,13 +106,12 @@ static void on_began(void *context, const struct evs_thread *thread)
         on_labelled(context, thread);
 }
 
-static void on_interval(void *context, const struct evs_thread_interval *interval)
+static __attribute__((noinline)) void draw_rowless(struct evs_timeline *timeline,
+                                                   const struct evs_thread_interval *interval)
 {
     const struct evs_thread *thread = interval->thread;
-    struct place *place = place_of(context, thread);
+    struct evs_thread_place *place = evs_timeline_place(timeline, thread);
 
-    if (thread->state == EVS_STATE_UNKNOWN)
-        return;
     /* Most threads label themselves as they first run, so their first wait is held until then. */
     if (place->lane == 0 && !place->waited_to_start && thread->cause == EVS_CAUSE_CREATED) {
         place->waited_to_start = true;
@@ -127,17 +119,27 @@ static void on_interval(void *context, const struct evs_thread_interval *interva
         place->started_ns = interval->until_ns;
         return;
     }
-    bool has_status = thread->state != EVS_STATE_RUNNING && thread->cause <= UINT8_MAX;
-    draw(context, settle(context, thread, interval->from_ns),
-         &(struct evs_slice){interval->from_ns, interval->until_ns, thread->id,
-                             .kind = thread->state,
-                             .detail = has_status ? (uint8_t)thread->cause : 0});
+    if (settle(timeline, thread, interval->from_ns)->has_own_row ||
+        thread->state == EVS_STATE_RUNNING)
+        draw(timeline, place, interval);
+}
+
+static void on_interval(void *context, const struct evs_thread_interval *interval)
+{
+    const struct evs_thread_place *place = evs_timeline_place(context, interval->thread);
+
+    if (interval->thread->state == EVS_STATE_UNKNOWN)
+        return;
+    if (EVS_LIKELY(place->has_own_row))
+        draw(context, place, interval);
+    else
+        draw_rowless(context, interval);
 }
 
 static void on_ended(void *context, const struct evs_thread *thread)
 {
     struct evs_timeline *timeline = context;
-    struct place *place = place_of(timeline, thread);
+    struct evs_thread_place *place = evs_timeline_place(timeline, thread);
 
     ((struct evs_row_group *)timeline->groups.all.items[place->group])->threads++;
     if (place->waited_to_start)
@@ -185,22 +187,21 @@ static void on_span(void *context, const struct evs_span *span)
     uint16_t by_name = named_lane(timeline, name);
     uint16_t under = span->thread ? settle(timeline, span->thread, span->thread->since_ns)->lane
                                   : evs_timeline_cap_lane(timeline, span->cap);
+    uint16_t nested = nested_lane(timeline, under, span->depth);
+    uint8_t colour = name ? name->colour : 0;
     struct evs_slice slice = {span->from_ns,
                               span->until_ns,
                               span->thread_id,
                               name ? name->id : 0,
-                              nested_lane(timeline, under, span->depth),
-                              name ? name->colour : 0,
-                              (uint8_t)span->outcome,
-                              EVS_OCCUPANCY};
-    struct evs_slice again = slice;
+                              EVS_CHANNEL(nested, colour),
+                              .detail = (uint8_t)span->outcome};
 
-    if (slice.lane != 0)
-        evs_timeline_emit(timeline, &slice);
+    if (nested != 0)
+        evs_timeline_emit(timeline, slice);
     else
         timeline->spans_without_lane++;
-    again.lane = by_name;
-    evs_timeline_emit(timeline, &again);
+    slice.channel = EVS_CHANNEL(by_name, colour);
+    evs_timeline_emit(timeline, slice);
 }
 
 void evs_timeline_observe_threads(struct evs_timeline *timeline)
@@ -209,7 +210,7 @@ void evs_timeline_observe_threads(struct evs_timeline *timeline)
     find_group(timeline, evs_bytes_of(""));
     if (timeline->failed)
         return;
-    timeline->thread_offset = evs_model_reserve(timeline->model, sizeof(struct place));
+    timeline->thread_offset = evs_model_reserve(timeline->model, sizeof(struct evs_thread_place));
     evs_model_observe(timeline->model, &(struct evs_observer){.context = timeline,
                                                               .thread_began = on_began,
                                                               .thread_labelled = on_labelled,

@@ -3,13 +3,16 @@
 import base64
 import gzip
 import http.client
+import itertools
 import json
 import os
+import random
 import re
 import struct
 import subprocess
 import time
 import xml.etree.ElementTree as xml
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from harness import BUILD, END, EVSCOPE, NO_CAP, Case
@@ -17,6 +20,7 @@ from harness import block, event, header_of, recorded, variable
 
 SVG = "{http://www.w3.org/2000/svg}"
 CREATE, RUN, STOP, PROGRAM_ENV, LABEL, MARKER = 0, 1, 2, 31, 44, 58
+GC_START, GC_END = 9, 10
 
 
 def documents(page):
@@ -26,6 +30,15 @@ def documents(page):
 
 def detail(page):
     return json.loads(re.search(rb'id="detail">(.*?)</script>', page)[1])
+
+
+def numbers(tile):
+    number = shift = 0
+    for byte in tile:
+        number, shift = number | (byte & 127) << shift, shift + 7
+        if byte < 128:
+            yield number
+            number = shift = 0
 
 
 def events_of(pages):
@@ -77,6 +90,24 @@ class Report(Case):
         self.assertLessEqual(len(done.stdout), 1_000_000)
         self.assertGreater(detail(done.stdout)["resolution_ns"], 0)
         self.assertIn(b"a resolution of", done.stderr)
+
+    def test_a_late_pause_keeps_its_slices_when_the_rest_are_summed(self):
+        events, now, seed = [], 1000, random.Random(1)
+        for run in range(150_000):
+            if run == 140_000:
+                pause = now, now + 10**6
+                events += [event(GC_START, pause[0], ""), event(GC_END, pause[1], "")]
+                now = pause[1] + 1
+            thread, length = seed.randint(1, 20), seed.randint(1, 9000)
+            events += [event(RUN, now, "I", thread), event(STOP, now + length, "IHI", thread, 3, 0)]
+            now += length + seed.randint(1, 9000)
+        page = self.page(self.made_up(*events), "--max-size", 1)
+        heads = [numbers(tile) for name, tile in documents(page).items() if "tile/" in name]
+        heads = [list(itertools.islice(each, 4)) for each in heads]
+        leaves = [(start, end) for start, end, _shift, first_child in heads if first_child == 0]
+        self.assertGreater(detail(page)["resolution_ns"], 0)
+        self.assertEqual(len(leaves), 1)
+        self.assertTrue(leaves[0][0] <= pause[0] and pause[1] <= leaves[0][1], leaves)
 
     def test_the_environment_is_left_out_unless_asked_for(self):
         log = self.made_up(variable(PROGRAM_ENV, 5, bytes(4) + b"KEY=sesame\0"), cap=NO_CAP)
@@ -153,6 +184,7 @@ class View(Case):
         self.address = urlsplit(server.stdout.readline().decode().strip())
         while not json.loads(self.get("progress")[1])["ready"]:
             time.sleep(0.02)
+        return server
 
     def get(self, name, prefix=None, method="GET", **headers):
         connection = http.client.HTTPConnection(self.address.netloc, timeout=60)
@@ -180,7 +212,7 @@ class View(Case):
     def test_it_opens_the_browser_and_serves_what_the_file_holds(self):
         browser = self.file(b'#!/bin/sh\necho "$1" > "$0.new"; mv "$0.new" "$0.out"', "browser")
         browser.chmod(0o755)
-        self.serve(BROWSER=str(browser))
+        server = self.serve(BROWSER=str(browser))
         page = self.output("report", recorded("ghc96-sparks.eventlog"), "-o", "-")
         for name, content in documents(page).items():
             if "events/" not in name:
@@ -194,4 +226,10 @@ class View(Case):
         for _ in range(500):
             if not (self.folder / "browser.out").exists():
                 time.sleep(0.02)
-        self.assertEqual((self.folder / "browser.out").read_text().strip(), self.address.geturl())
+        redirect = Path((self.folder / "browser.out").read_text().strip())
+        self.assertNotIn(self.address.path, str(redirect))
+        self.assertEqual(redirect.stat().st_mode & 0o777, 0o600)
+        self.assertIn(f'content="0;url={self.address.geturl()}"', redirect.read_text())
+        server.terminate()
+        server.wait()
+        self.assertFalse(redirect.parent.exists())

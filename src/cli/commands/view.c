@@ -1,13 +1,16 @@
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/console.h"
 #include "cli/options.h"
 #include "cli/viewer.h"
+#include "io/fd.h"
 #include "report/server.h"
 
 #define BUDGET_BYTES 50000000U /* bounds names and tables, as a page's size does */
@@ -25,17 +28,76 @@ static bool has_desktop(void)
     return strcmp(OPENER, "open") == 0 || getenv("DISPLAY") || getenv("WAYLAND_DISPLAY");
 }
 
+/* Anyone can see a browser's arguments, so it gets the token from a page that only we can read. */
+static struct {
+    char folder[PATH_MAX - 16], path[PATH_MAX];
+} redirect;
+
+static bool write_redirect(const char *address)
+{
+    snprintf(redirect.folder, sizeof redirect.folder, "%s/evscope-XXXXXX", evs_scratch_folder());
+    if (!mkdtemp(redirect.folder))
+        return false;
+    snprintf(redirect.path, sizeof redirect.path, "%s/view.html", redirect.folder);
+    int fd = open(redirect.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd < 0)
+        return false;
+    int size = dprintf(fd,
+                       "<!doctype html><meta http-equiv=\"refresh\" content=\"0;url=%s\">"
+                       "<title>evscope</title><a href=\"%s\">Open the viewer</a>\n",
+                       address, address);
+    return close(fd) == 0 && size > 0;
+}
+
+static void remove_redirect(void)
+{
+    if (redirect.path[0] != '\0') {
+        unlink(redirect.path);
+        rmdir(redirect.folder);
+    }
+}
+
+static volatile sig_atomic_t is_serving, interrupted;
+
+/* While the log is being indexed, nothing looks for the signal, so it takes its usual course. */
+static void note_interrupt(int signal_number)
+{
+    remove_redirect();
+    interrupted = signal_number;
+    if (!is_serving)
+        raise(signal_number);
+}
+
+static void catch_interrupts(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND}, before;
+
+    /* Under nohup, a hang-up stays ignored. */
+    for (size_t i = 0; i < EVS_COUNT_OF(signals); i++)
+        if (signals[i] != SIGHUP ||
+            (sigaction(SIGHUP, NULL, &before) == 0 && before.sa_handler == SIG_DFL))
+            sigaction(signals[i], &action, NULL);
+}
+
 /* In a process group of its own, so that the Ctrl-C that ends us does not close it. */
-static void open_browser(char *address)
+static void open_browser(const char *address)
 {
     char *chosen = getenv("BROWSER");
     bool has_choice = chosen && chosen[0] != '\0';
-    char *words[] = {has_choice ? chosen : OPENER, address, NULL};
+    char *words[] = {has_choice ? chosen : OPENER, redirect.path, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     pid_t child;
 
-    if ((!has_choice && !has_desktop()) || posix_spawn_file_actions_init(&actions) != 0)
+    if (!has_choice && !has_desktop())
+        return;
+    if (!write_redirect(address)) {
+        warn_of(evs_scratch_folder(), EVS_NO_OFFSET,
+                "cannot write a page for the browser here; open the address yourself");
+        return;
+    }
+    if (posix_spawn_file_actions_init(&actions) != 0)
         return;
     if (posix_spawnattr_init(&attributes) == 0) {
         for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -62,20 +124,10 @@ static enum evs_status announce(struct evs_view_server *server, const struct inv
     return status;
 }
 
-static volatile sig_atomic_t interrupted;
-
-static void note_interrupt(int signal_number)
-{
-    interrupted = signal_number;
-}
-
 /* The log's workers may take the signal, so it is looked for, not waited for. */
 static void serve(struct evs_view_server *server, const struct evs_report *report)
 {
-    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND};
-
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    is_serving = true;
     evs_view_publish(server, report);
     hide_progress();
     if (isatty(STDERR_FILENO))
@@ -87,7 +139,7 @@ static void serve(struct evs_view_server *server, const struct evs_report *repor
 static enum exit_code run(const struct invocation *call)
 {
     struct evs_view_server server = {0};
-    struct evs_report report = {0};
+    struct evs_report report = {.options.is_served = true};
     struct evs_bytes viewer;
     struct input input;
     uint64_t port = 0;
@@ -95,6 +147,7 @@ static enum exit_code run(const struct invocation *call)
     if (!option_number(call, OPTION_PORT, 0, UINT16_MAX, &port) || !find_viewer(&viewer) ||
         !open_report(&report, &input, call, BUDGET_BYTES))
         return EXIT_COULD_NOT;
+    catch_interrupts();
     enum evs_status status = evs_view_start(&server, viewer, (uint16_t)port, &input.error);
     if (status == EVS_OK)
         status = announce(&server, call, &input.error);
@@ -104,6 +157,7 @@ static enum exit_code run(const struct invocation *call)
         status = index_report(&report, &input, call);
     if (status == EVS_OK)
         serve(&server, &report);
+    remove_redirect();
     evs_view_stop(&server);
     evs_report_free(&report);
     return input_close(&input, status);
