@@ -18,7 +18,7 @@ export interface View {
 }
 
 function parseRange(text: string | null): Range | null {
-  const [from, until] = (text ?? "").split("-").map(Number);
+  const [, from, until] = (/^([^-]+)-([^-]+)$/.exec(text ?? "") ?? []).map(Number);
   return from >= 0 && until >= from && Number.isFinite(until) ? { from, until } : null;
 }
 

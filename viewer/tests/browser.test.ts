@@ -54,7 +54,7 @@ await test("wheel, drag, keys and minimap zoom and pan, and the address keeps th
     const early = await changed(page, "ns", () =>
       page.click(".minimap", { position: { x: 2, y: 9 } }),
     );
-    assert.ok(early[0] < 1e6);
+    assert.ok(early[0] < 1e6 && Math.abs(early[1] - early[0] - (panned[1] - panned[0])) < 3);
 
     await changed(page, "mark", () => page.keyboard.press("b"));
     await changed(page, "fold", () => page.getByRole("button", { name: "Capabilities" }).click());
@@ -104,6 +104,16 @@ await test("search finds messages, labels and threads, and the pointer finds eve
     const [at, , text] = await first.locator("td").allTextContents();
     assert.ok(evscope("show", spans, "--from", at, "--until", at).includes(text), text);
   });
+});
+
+await test("the file and the server find a label in any case", async () => {
+  const check = (address: string) =>
+    visit(address, "tab=timeline&find=NAÏVE+Λ", async (page) => {
+      await page.locator("[data-pane=Search] .hint", { hasText: /match/ }).waitFor();
+      assert.match((await page.textContent("[data-pane=Search] .text"))!, /naïve λ/);
+    });
+  await check(report(spans));
+  await serve(spans, check);
 });
 
 await test("awkward labels are text, in tracks, results and tables", async () => {

@@ -9,6 +9,7 @@ import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 import { drawn, launch } from "./chromium";
 
+const SAVE_DELAY_MS = 150; // as in src/address.ts, which needs a page to load
 const build = process.env.EVSCOPE_BUILD!;
 export const folder = mkdtempSync(join(tmpdir(), "evscope-viewer-"));
 const browser = await launch();
@@ -88,8 +89,13 @@ export async function changed(page: Page, key: string, act: () => Promise<unknow
   const before = read(new URL(page.url()));
   await act();
   await page.waitForURL((url) => read(url) !== before, { waitUntil: "commit" });
+  // That may have been half way through a drag. The page's timers fire in order.
+  const settled = await page.evaluate(
+    (ms) => new Promise<string>((done) => setTimeout(() => done(location.href), ms)),
+    SAVE_DELAY_MS,
+  );
   await drawn(page);
-  return read(new URL(page.url()))!.split("-").map(Number);
+  return read(new URL(settled))!.split("-").map(parseFloat);
 }
 
 export async function drag(page: Page, from: number[], to: number[]): Promise<void> {

@@ -51,16 +51,27 @@ class Reader {
   }
 }
 
+const floatBits = new DataView(new ArrayBuffer(4));
+
+function readWideBins(bytes: Uint8Array): Uint16Array {
+  const bins = new Uint16Array(bytes.length / 2);
+  for (let i = 0; i < bins.length; i++) bins[i] = bytes[2 * i] * 256 + bytes[2 * i + 1];
+  return bins;
+}
+
 function readChannel(reader: Reader): Channel {
-  const [count, total, longest, amount, bits, firstBin, size, width] = Array.from(
-    { length: 8 },
-    () => reader.number(),
-  );
-  const largest = new Float32Array(Uint32Array.of(bits).buffer)[0];
-  const raw = reader.bytes(size * width);
-  const bins =
-    width === 1 ? raw : new Uint16Array(size).map((_, i) => raw[2 * i] * 256 + raw[2 * i + 1]);
-  return { count, total, longest, amount, firstBin, bins, scale: largest / (256 ** width - 1) };
+  const count = reader.number();
+  const total = reader.number();
+  const longest = reader.number();
+  const amount = reader.number();
+  floatBits.setUint32(0, reader.number());
+  const firstBin = reader.number();
+  const size = reader.number();
+  const width = reader.number();
+  const bytes = reader.bytes(size * width);
+  const bins = width === 1 ? bytes : readWideBins(bytes);
+  const scale = floatBits.getFloat32(0) / (256 ** width - 1);
+  return { count, total, longest, amount, firstBin, bins, scale };
 }
 
 const [HAS_GAP, STEPS_BACK, HAS_VALUE, HAS_NAME, HAS_DETAIL] = [8, 16, 32, 64, 128];

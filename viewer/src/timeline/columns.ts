@@ -65,33 +65,43 @@ export function eachBin(
     if (channel.bins[i] === 0) continue;
     const start = Math.max(origin + i * tile.binWidth, tile.from);
     const end = Math.max(Math.min(origin + (i + 1) * tile.binWidth, tile.until), start + 1);
-    const [from, until] = [Math.max(start, least), Math.min(end, most)];
+    const from = Math.max(start, least);
+    const until = Math.min(end, most);
     if (from < until)
       visit(channel.bins[i] * channel.scale, from, until, (until - from) / (end - start));
   }
 }
 
+/** Raises the columns between two fractional positions to a level, or shares an amount among them. */
+function spread(
+  values: Float64Array,
+  isLevel: boolean,
+  amount: number,
+  left: number,
+  right: number,
+) {
+  const first = Math.min(Math.floor(left), values.length - 1);
+  const last = Math.min(Math.ceil(right), values.length) - 1;
+  if (last <= first) {
+    values[first] = isLevel ? Math.max(values[first], amount) : values[first] + amount;
+    return;
+  }
+  const density = amount / (right - left);
+  for (let x = first; x <= last; x++)
+    if (isLevel) values[x] = Math.max(values[x], amount);
+    else values[x] += density * (Math.min(right, x + 1) - Math.max(left, x));
+}
+
 export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns {
   const { mode, layers } = track.style;
+  const isLevel = mode === "level";
   const columns: Columns = [];
   const wanted = new Set(layers.map((layer) => layer.kind));
 
-  /** `amount` is spread from `from` to `until`, unless it is a level. */
   const add = (kind: number, amount: number, from: number, until: number) => {
-    const values = columns[kind] ?? (wanted.has(kind) ? new Float64Array(scale.width) : undefined);
-    if (!(columns[kind] = values)) return;
-    const [left, right] = [scale.x(from), Math.min(scale.x(until), scale.width)];
-    const first = Math.min(Math.floor(left), scale.width - 1);
-    const last = Math.max(first, Math.ceil(right) - 1);
-    if (mode === "level") {
-      for (let x = first; x <= last; x++) values[x] = Math.max(values[x], amount);
-    } else if (first === last) {
-      values[first] += amount / scale.pixel;
-    } else {
-      const density = amount / (until - from);
-      for (let x = first; x <= last; x++)
-        values[x] += density * (Math.min(right, x + 1) - Math.max(left, x));
-    }
+    if (!columns[kind] && !wanted.has(kind)) return;
+    const values = (columns[kind] ??= new Float64Array(scale.width));
+    spread(values, isLevel, isLevel ? amount : amount / scale.pixel, scale.x(from), scale.x(until));
   };
 
   const addSlice = (slices: Slices, i: number, from: number, until: number) => {
@@ -107,7 +117,7 @@ export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns 
       else
         for (const { kind } of layers)
           eachBin(piece, lane * KINDS + kind, scale, (value, from, until, part) =>
-            add(kind, mode === "level" ? value : value * part, from, until),
+            add(kind, isLevel ? value : value * part, from, until),
           );
     }
   }

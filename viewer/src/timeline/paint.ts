@@ -6,6 +6,7 @@ import type { Piece } from "../data/tiles";
 import { brief, trimmed } from "../format";
 import { colour } from "../theme";
 import { type Columns, columnsOf, eachSlice, type Scale } from "./columns";
+import { Raster } from "./raster";
 import type { Track } from "./tracks";
 
 export interface Scene {
@@ -40,17 +41,6 @@ export function fitText(
   context.fillText(letters.join(""), x, y, room);
 }
 
-function fillColumns(scene: Scene, floor: number, from: Float64Array, to: Float64Array): void {
-  const { context } = scene;
-  context.beginPath();
-  for (let x = 0, start = 0; x < to.length; x++) {
-    if (from[x + 1] === from[x] && to[x + 1] === to[x]) continue;
-    if (to[x] > from[x]) context.rect(start, floor - to[x], x + 1 - start, to[x] - from[x]);
-    start = x + 1;
-  }
-  context.fill();
-}
-
 function tallest(track: Track, columns: Columns, width: number): number {
   let most = 0;
   for (let x = 0; x < width; x++) {
@@ -66,29 +56,29 @@ function tallest(track: Track, columns: Columns, width: number): number {
 
 /** Whatever is not nothing gets a pixel, so that one rare pause shows at any scale. */
 function paintLayers(scene: Scene, track: Track, columns: Columns, top: number, full: number) {
-  const { context, scale } = scene;
-  const height = track.height - 4;
+  const [{ width }, height] = [scene.scale, track.height - 4];
   const stacks = track.style.mode !== "level";
   const layers = track.style.layers.filter((layer) => columns[layer.kind]);
-  const sums = new Float64Array(scale.width);
-  let below = new Float64Array(scale.width);
+  if (layers.length === 0) return;
+  const raster = new Raster(width, height);
+  const [sums, from, to] = [new Float64Array(width), new Int32Array(width), new Int32Array(width)];
 
-  for (const layer of layers) {
-    const values = columns[layer.kind]!;
-    const [from, to] = [below.slice(), below.slice()];
-    for (let x = 0; x < scale.width; x++) {
+  for (const { kind, quiet, common, colour: name } of layers) {
+    const values = columns[kind]!;
+    const mostShare = quiet ? QUIET_SHARE : 1;
+    if (!stacks) [sums, to].forEach((each) => each.fill(0));
+    from.set(to);
+    for (let x = 0; x < width; x++) {
       if (!(values[x] > 0)) continue;
-      sums[x] = (stacks ? sums[x] : 0) + values[x] / full;
-      const reach = Math.min(1, layer.quiet ? Math.min(sums[x], QUIET_SHARE) : sums[x]) * height;
-      to[x] = Math.max(from[x], Math.round(reach));
-      if (layer.quiet || (layer.common && from[x] > 0)) continue;
+      sums[x] += values[x] / full;
+      to[x] = Math.max(from[x], Math.round(Math.min(sums[x], mostShare) * height));
+      if (quiet || (common && from[x] > 0)) continue;
       to[x] = Math.min(height, Math.max(to[x], from[x] + 1));
       from[x] = Math.min(from[x], to[x] - 1);
     }
-    context.fillStyle = colour(layer.colour);
-    fillColumns(scene, top + 2 + height, from, to);
-    if (stacks) below = to;
+    raster.fill(colour(name), from, to);
   }
+  raster.paint(scene.context, top + 2);
 }
 
 function boxLabel(facts: TimelineFacts, track: Track, slices: Slices, i: number): string {

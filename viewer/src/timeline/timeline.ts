@@ -4,7 +4,7 @@ import { type Range, type TimelineFacts, wholeRun } from "../data/manifest";
 import type { Source } from "../data/source";
 import type { Tiles } from "../data/tiles";
 import { button, clamp, element, fill, legend, prepareCanvas, showFailure } from "../dom";
-import { duration } from "../format";
+import { duration, foldCase } from "../format";
 import { colour, onTheme } from "../theme";
 import { type Columns, Scale } from "./columns";
 import { Drawer, type Navigator, threadSought } from "./drawer";
@@ -16,6 +16,7 @@ import { allTracks, flatten, place, type PlacedTrack, type Track } from "./track
 
 const LEAST_WINDOW_NS = 50;
 const MOST_MARKER_LINES = 30;
+const PATIENCE_MS = 100;
 
 export class Timeline implements Navigator {
   readonly root: HTMLElement;
@@ -39,7 +40,9 @@ export class Timeline implements Navigator {
   private readonly tracks: Track[];
   private readonly extents = new Map<Track, HTMLElement>();
   private placed: PlacedTrack[] = [];
-  private placedFor?: string[];
+  private placedFor?: string;
+  /** While a jump waits for its tiles, the time at which it is drawn without them. */
+  private deadline?: number;
   private frame = 0;
 
   constructor(
@@ -162,8 +165,8 @@ export class Timeline implements Navigator {
   }
 
   private placeTracks(): void {
-    if (this.placedFor === view.toggled) return;
-    this.placedFor = view.toggled;
+    if (this.placedFor === view.toggled.join()) return;
+    this.placedFor = view.toggled.join();
     this.placed = place(this.tracks, view.toggled);
     fill(
       this.labels,
@@ -172,19 +175,20 @@ export class Timeline implements Navigator {
   }
 
   private sought(): Scene["wants"] {
-    const [text, thread] = [view.search.toLowerCase(), threadSought(view.search)];
+    const [text, thread] = [foldCase(view.search), threadSought(view.search)];
     if (!text) return undefined;
     if (thread !== undefined) return (each) => each === thread;
-    const matches = this.facts.names.map((name) => name.toLowerCase().includes(text));
+    const matches = this.facts.names.map((name) => foldCase(name).includes(text));
     return (_, name) => matches[name];
   }
 
   private drawTracks(scene: Scene, height: number): void {
     const { context, scale } = scene;
+    const scrolled = Math.round(this.scroller.scrollTop);
     for (const time of ticks(scale).times) paintLine(scene, time, height, "grid");
     this.columns.clear();
     for (const { track, top } of this.placed) {
-      const y = top - Math.round(this.scroller.scrollTop);
+      const y = top - scrolled;
       if (y + track.height < 0 || y > height) continue;
       context.fillStyle = colour("raised");
       if (track.lanes.length === 0) context.fillRect(0, y, scale.width, track.height);
@@ -193,9 +197,22 @@ export class Timeline implements Navigator {
       if (track.lanes.length === 0) continue;
       const { columns, extent } = paintTrack(scene, track, y);
       this.columns.set(track, columns);
-      this.extents.get(track)!.textContent = track.note ?? extent;
+      const [label, text] = [this.extents.get(track)!, track.note ?? extent];
+      if (label.textContent !== text) label.textContent = text;
     }
     paintGaps(scene, height);
+  }
+
+  /** A rough picture would only delay the true one. A drag or a turn of the wheel never waits. */
+  private waitsForTiles(scale: Scale): boolean {
+    const before = this.scene?.scale ?? scale;
+    const shared = Math.min(before.until, scale.until) - Math.max(before.from, scale.from);
+    const isJump = 3 * shared < Math.max(before.until - before.from, scale.until - scale.from);
+    if (isJump && this.deadline === undefined) {
+      this.deadline = performance.now() + PATIENCE_MS;
+      setTimeout(() => this.deadline !== undefined && this.redraw(), PATIENCE_MS + 1);
+    }
+    return isJump && performance.now() < this.deadline!;
   }
 
   private draw(): void {
@@ -205,6 +222,10 @@ export class Timeline implements Navigator {
     const height = this.scroller.clientHeight;
     const scale = new Scale(this.shown(), width);
     const { pieces, loading } = this.tiles.toDraw(scale, scale.pixel);
+    loading?.then(() => this.redraw(), showFailure);
+    if (loading && this.waitsForTiles(scale)) return;
+    this.deadline = undefined;
+
     const context = prepareCanvas(this.canvas, width, height);
     const scene = { context, facts: this.facts, scale, pieces, wants: this.sought() };
     const ruler = {
@@ -233,7 +254,6 @@ export class Timeline implements Navigator {
     const coarse = pieces.filter((piece) => piece.use === "coarse");
     const bin = Math.max(0, ...coarse.map((piece) => piece.tile.binWidth));
     if (!loading) this.tell(scale, bin);
-    loading?.then(() => this.redraw(), showFailure);
     this.root.setAttribute("aria-busy", String(loading !== null));
   }
 
