@@ -22,7 +22,8 @@ void *evs_arena_alloc(struct evs_arena *arena, size_t size)
         if (!block)
             return NULL;
         block->older = arena->newest;
-        *arena = (struct evs_arena){.newest = block, .capacity = capacity};
+        *arena = (struct evs_arena){
+            .newest = block, .capacity = capacity, .held_bytes = arena->held_bytes + capacity};
     }
     arena->used += size;
     return (uint8_t *)arena->newest->words + arena->used - size;

@@ -8,6 +8,7 @@
 struct evs_arena {
     struct evs_arena_block *newest;
     size_t used, capacity; /* of the newest block */
+    size_t held_bytes;     /* in all blocks */
 };
 
 /* Zeroed, and aligned for integers, doubles and pointers. NULL when out of memory. */
