@@ -45,8 +45,9 @@ struct evs_band {
     struct {
         double bytes, byte_seconds; /* summed over the censuses */
         size_t latest_census;       /* which last_bytes is from */
+        struct evs_band *follower;  /* the band that came next, last time */
         uint64_t opening;           /* the census that last named the band, and where */
-        size_t place;
+        uint32_t place;
         bool is_stack;
     } so_far;
 };
@@ -80,6 +81,7 @@ struct evs_heap_profile {
     struct {
         struct evs_census census;
         EVS_ARRAY(struct evs_band_value) values;
+        struct evs_band *last_named;
         uint64_t number;
         size_t values_before_damage;
         bool is_open, is_wanted, needs_end;
@@ -134,5 +136,7 @@ void evs_census_add(struct evs_heap_profile *profile, struct evs_bytes label, ui
 void evs_census_damage(struct evs_heap_profile *profile);
 void evs_census_end(struct evs_heap_profile *profile);
 void evs_census_abandon(struct evs_heap_profile *profile);
+/* EVS_OK unless memory has run out, or the profile has grown past its limit. */
+enum evs_status evs_heap_status(const struct evs_heap_profile *profile, struct evs_error *error);
 
 #endif

@@ -82,18 +82,19 @@ static bool name_label(struct evs_heap_profile *profile, struct evs_band *band)
 enum evs_status evs_heap_name_bands(struct evs_heap_profile *profile, struct evs_error *error)
 {
     struct evs_buffer name = {0};
-    bool named = true;
+    enum evs_status status = EVS_OK;
 
-    for (size_t i = 0; named && i < profile->bands.count; i++) {
+    for (size_t i = 0; status == EVS_OK && i < profile->bands.count; i++) {
         struct evs_band *band = profile->bands.items[i];
-        named =
+        bool named =
             band->so_far.is_stack ? name_stack(profile, band, &name) : name_label(profile, band);
+        status = named ? evs_heap_status(profile, error) : evs_out_of_memory(error);
     }
     evs_buffer_free(&name);
-    if (!named)
-        return evs_out_of_memory(error);
+    if (status != EVS_OK)
+        return status;
 
-    enum evs_status status = evs_info_tables_resolve(&profile->info_tables, error);
+    status = evs_info_tables_resolve(&profile->info_tables, error);
     for (size_t i = 0; i < profile->bands.count; i++) {
         struct evs_band *band = profile->bands.items[i];
         if (band->info_table && band->info_table->name) {

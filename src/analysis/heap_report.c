@@ -97,6 +97,11 @@ static enum evs_status choose_bands(struct report *report, struct evs_error *err
             report->chosen[report->chosen_count++] = (struct ranked){.band = sorted[i], .rank = i};
     }
     report->instant = nearest_census(profile, report->view->instant_ns);
+    if (report->chosen_count == count && !report->view->at_instant) {
+        for (size_t i = 0; i < profile->censuses.count; i++)
+            report->totals[i] = profile->censuses.items[i].total_bytes;
+        return EVS_OK;
+    }
     enum evs_status status = evs_heap_replay(profile, add_up, report, error);
     if (report->view->at_instant)
         qsort(report->chosen, report->chosen_count, sizeof *report->chosen, by_instant);
@@ -238,7 +243,7 @@ static enum evs_status add_bands(struct report *report, struct evs_error *error)
     }
     enum evs_status status =
         evs_heap_series(report->profile, report->ranks, shown, width, series, error);
-    for (size_t i = 0; status == EVS_OK && i < shown; i++)
+    for (size_t i = 0; status == EVS_OK && i < shown && evs_rows_fit(report->result); i++)
         add_band(report, table, &report->chosen[i], mean_total_bytes,
                  evs_if(width > 1, evs_series(series + i * width, width)));
     return status;
@@ -252,7 +257,7 @@ static void add_censuses(const struct report *report)
         {"partial", "Partial", EVS_UNIT_NONE, 0}};
     struct evs_table *table = EVS_ADD_TABLE(report->result, "censuses", NULL, columns);
 
-    for (size_t i = 0; i < report->profile->censuses.count; i++) {
+    for (size_t i = 0; i < report->profile->censuses.count && evs_rows_fit(report->result); i++) {
         const struct evs_census *census = &report->profile->censuses.items[i];
         EVS_ADD_ROW(table, evs_uint(census->time_ns), of_census(report, i, report->totals[i]),
                     evs_bool(census->is_partial));
@@ -266,7 +271,7 @@ static bool add_values(void *context, size_t census, const struct evs_band_value
 
     for (size_t i = 0; i < count && report->values->rows.count <= EVS_MAX_HEAP_SERIES_ROWS; i++) {
         const struct evs_band *band = report->profile->bands.items[values[i].band];
-        if (report->ranks[band->index] != EVS_NO_ROW)
+        if (report->ranks[values[i].band] != EVS_NO_ROW && evs_rows_fit(report->result))
             EVS_ADD_ROW(report->values, evs_uint(report->profile->censuses.items[census].time_ns),
                         evs_uint(values[i].bytes), evs_string(band->name), evs_string(band->label));
     }
@@ -355,6 +360,7 @@ enum evs_status evs_report_heap(const struct evs_heap_profile *profile,
     if (status == EVS_OK) {
         add_censuses(&report);
         add_notes(&report);
+        status = evs_check_rows(result, error);
     }
     evs_arena_free(&report.scratch);
     return status;

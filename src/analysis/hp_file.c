@@ -164,7 +164,7 @@ static enum evs_status take_line(void *state, const struct evs_line *line, struc
     } else if (reader->in_sample ? !take_row(reader, line) : !evs_after(line->text, "MARK ")) {
         note_bad_line(reader, line);
     }
-    return reader->profile->failed ? evs_out_of_memory(error) : EVS_OK;
+    return evs_heap_status(reader->profile, error);
 }
 
 enum evs_status evs_read_hp_file(struct evs_source *source, struct evs_heap_profile *profile,

@@ -91,6 +91,17 @@ static void take_circumstance(struct evs_ticky_profile *profile, const struct ev
     }
 }
 
+enum evs_status evs_ticky_check_size(const struct evs_ticky_profile *profile,
+                                     struct evs_error *error)
+{
+    size_t counters = profile->counters.count + profile->headlines.count;
+    size_t held_bytes = profile->by_id.arena.held_bytes +
+                        profile->info_tables.wanted.arena.held_bytes +
+                        counters * sizeof(struct evs_ticky_counter);
+
+    return evs_check_profile_size(held_bytes, "the ticky counters", "", error);
+}
+
 enum evs_status evs_ticky_step(void *state, const struct evs_batch *batch, struct evs_error *error)
 {
     struct evs_ticky_profile *profile = state;
@@ -109,7 +120,7 @@ enum evs_status evs_ticky_step(void *state, const struct evs_batch *batch, struc
                  (is_definition && !take_definition(profile, event)))
             return evs_out_of_memory(error);
     }
-    return EVS_OK;
+    return evs_ticky_check_size(profile, error);
 }
 
 /* A unique is unique in its module only, so both make the key. Empty if there is no unique. */

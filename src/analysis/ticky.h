@@ -50,6 +50,9 @@ void evs_ticky_want(struct evs_types *types);
 enum evs_status evs_ticky_step(void *profile, const struct evs_batch *batch,
                                struct evs_error *error);
 enum evs_status evs_ticky_finish(struct evs_ticky_profile *profile, struct evs_error *error);
+/* EVS_OK unless the profile has grown past its limit. */
+enum evs_status evs_ticky_check_size(const struct evs_ticky_profile *profile,
+                                     struct evs_error *error);
 void evs_ticky_free(struct evs_ticky_profile *profile);
 
 /* Finds or adds one. NULL when out of memory. */

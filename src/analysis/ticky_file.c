@@ -145,9 +145,12 @@ static bool take_counter(struct reader *reader, const char *text)
 /* In the quoted command line: +RTS '-l' '-lT'. */
 static bool has_ticky_events_on(const char *text)
 {
-    for (text = strstr(text, " +RTS "); text && (text = strstr(text + 1, "'-l"));)
-        if (memchr(text, 'T', strcspn(text, EVS_BLANKS)))
+    for (text = strstr(text, " +RTS "); text && (text = strstr(text, "'-l"));) {
+        size_t size = strcspn(text, EVS_BLANKS);
+        if (memchr(text, 'T', size))
             return true;
+        text += size;
+    }
     return false;
 }
 
@@ -183,7 +186,7 @@ static enum evs_status take_line(void *state, const struct evs_line *line, struc
     }
     if (!understood)
         evs_note_bad_line(reader->faults, line);
-    return reader->failed ? evs_out_of_memory(error) : EVS_OK;
+    return reader->failed ? evs_out_of_memory(error) : evs_ticky_check_size(reader->profile, error);
 }
 
 enum evs_status evs_read_ticky_file(struct evs_source *source, struct evs_ticky_profile *profile,

@@ -152,7 +152,7 @@ static bool add_closures(const struct evs_ticky_profile *profile, const struct e
             rows[count++] = (struct ranked){closure, measure_of(closure->counts, view->order), i};
     }
     qsort(rows, count, sizeof *rows, by_measure);
-    for (size_t i = 0, shown = evs_table_cut(table, count, view->top); i < shown; i++)
+    for (size_t i = 0, shown = evs_table_cut(table, count, view->top); i < shown && evs_rows_fit(result); i++)
         add_closure(profile, result, table, rows[i].closure);
     free(rows);
     return true;
@@ -256,5 +256,5 @@ enum evs_status evs_report_ticky(const struct evs_ticky_profile *profile,
         add_notes_on_ghc(profile, result);
     else if (profile->lost_events)
         evs_add_note(result, "Every count is a lower bound: the log has lost events.");
-    return EVS_OK;
+    return evs_check_rows(result, error);
 }

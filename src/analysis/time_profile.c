@@ -24,8 +24,15 @@ static struct evs_time_stack *stack_of(struct evs_time_profile *profile, struct 
 }
 
 static struct evs_time_tally *tally_of(struct evs_time_profile *profile,
-                                       const struct evs_time_stack *stack, uint32_t cap)
+                                       struct evs_time_stack *stack, uint32_t cap)
 {
+    if (stack->first_tally.ticks == 0) {
+        stack->first_tally = (struct evs_time_tally){.stack = stack, .cap = cap};
+        return EVS_PUSH(&profile->tallies, &stack->first_tally) ? &stack->first_tally : NULL;
+    }
+    if (stack->first_tally.cap == cap)
+        return &stack->first_tally;
+
     uint32_t place[] = {stack->index, cap};
     struct evs_time_tally *tally = evs_keyed_find(&profile->tallies_by_place, EVS_KEY(place));
 
@@ -65,6 +72,14 @@ static bool take_sample(struct evs_time_profile *profile, const struct evs_event
     return true;
 }
 
+static enum evs_status check_size(const struct evs_time_profile *profile, struct evs_error *error)
+{
+    return evs_check_profile_size(profile->stacks_by_ids.arena.held_bytes +
+                                      profile->tallies_by_place.arena.held_bytes +
+                                      profile->centres.by_id.arena.held_bytes,
+                                  "the time profile's distinct stacks", EVS_TRY_A_WINDOW, error);
+}
+
 enum evs_status evs_time_step(void *state, const struct evs_batch *batch, struct evs_error *error)
 {
     struct evs_time_profile *profile = state;
@@ -84,7 +99,7 @@ enum evs_status evs_time_step(void *state, const struct evs_batch *batch, struct
             return evs_out_of_memory(error);
         }
     }
-    return EVS_OK;
+    return check_size(profile, error);
 }
 
 static int by_place(const void *left, const void *right)
@@ -102,6 +117,9 @@ enum evs_status evs_time_finish(struct evs_time_profile *profile, struct evs_err
         struct evs_time_stack *stack = profile->stacks.items[i];
         if (!evs_resolve_stack(&profile->centres, evs_keyed_key(stack), &stack->frames))
             return evs_out_of_memory(error);
+        enum evs_status status = check_size(profile, error);
+        if (status != EVS_OK)
+            return status;
         stack->is_overhead = stack->frames.count == 1 && stack->frames.items[0]->is_overhead;
         profile->overhead_ticks += stack->is_overhead ? stack->ticks : 0;
     }

@@ -7,17 +7,18 @@
 #include "io/spool.h"
 #include "model/cost_centres.h"
 
+struct evs_time_tally {
+    const struct evs_time_stack *stack;
+    uint64_t ticks;
+    uint32_t cap;
+};
+
 struct evs_time_stack {
     struct evs_frames frames;
     uint64_t ticks;
     uint32_t index;   /* in `stacks` */
     bool is_overhead; /* GC, IDLE and the like, which a .prof file leaves out */
-};
-
-struct evs_time_tally {
-    const struct evs_time_stack *stack;
-    uint64_t ticks;
-    uint32_t cap;
+    struct evs_time_tally first_tally; /* most stacks need no other, nor its place in a table */
 };
 
 struct evs_time_sample {
@@ -54,6 +55,19 @@ typedef bool evs_time_visit(void *context, const struct evs_time_sample *sample)
 enum evs_status evs_time_replay(const struct evs_time_profile *profile, evs_time_visit *visit,
                                 void *context, struct evs_error *error);
 
+/* How many frames lie within MAIN. */
+static inline size_t evs_time_depth(const struct evs_time_stack *stack)
+{
+    return stack->frames.items[0] == &evs_main_cost_centre ? 0 : stack->frames.count;
+}
+
+/* The frame at `depth`, from 0 for MAIN to evs_time_depth() for the innermost. */
+static inline const struct evs_cost_centre *evs_time_frame(const struct evs_time_stack *stack,
+                                                           size_t depth)
+{
+    return depth == 0 ? &evs_main_cost_centre : stack->frames.items[stack->frames.count - depth];
+}
+
 /* A cost centre's ticks: in itself, and with all that it calls. */
 struct evs_time_cost {
     const struct evs_cost_centre *centre;
@@ -68,10 +82,15 @@ struct evs_time_costs {
     uint64_t ticks;
 };
 
-/* Adds up any run of a finished profile's tallies: all, or those of one capability. */
+/* Each takes any run of a finished profile's tallies: all, or those of one capability. */
+/* All but the tree. Free `costs` in any case. */
 enum evs_status evs_time_costs(struct evs_time_tally *const *tallies, size_t count,
                                bool with_overhead, struct evs_time_costs *costs,
                                struct evs_error *error);
+/* Adds the tree. */
+enum evs_status evs_time_tree(struct evs_time_tally *const *tallies, size_t count,
+                              bool with_overhead, struct evs_time_costs *costs,
+                              struct evs_error *error);
 void evs_time_costs_free(struct evs_time_costs *costs);
 
 #endif

@@ -65,6 +65,8 @@ static void add_cost(const struct report *report, struct evs_table *table, struc
 {
     const struct evs_cost_centre *centre = cost->centre;
 
+    if (!evs_rows_fit(report->result))
+        return;
     EVS_ADD_ROW_AT(table, cost->depth, cap, evs_string(centre->name),
                    evs_ratio((double)cost->self_ticks, (double)ticks),
                    evs_ratio((double)cost->total_ticks, (double)ticks), evs_uint(cost->self_ticks),
@@ -156,9 +158,12 @@ static enum evs_status add_costs(const struct report *report, struct evs_error *
 
         end = report->view->per_cap ? end_of_cap(profile, from) : profile->tallies.count;
         status = evs_time_costs(tallies, end - from, report->view->with_overhead, &costs, error);
+        if (status == EVS_OK)
+            status = evs_time_tree(tallies, end - from, report->view->with_overhead, &costs, error);
         if (status == EVS_OK) {
             add_flat(report, cap, &costs);
             add_tree(report, cap, &costs);
+            status = evs_check_rows(report->result, error);
         }
         evs_time_costs_free(&costs);
     }

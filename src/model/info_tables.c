@@ -1,7 +1,10 @@
 #include "model/info_tables.h"
 
+#include "base/limits.h"
 #include "base/words.h"
 #include "format/fields.h"
+
+#define SIEVE_BITS_LOG2 19U
 
 /* By number, which has not changed since info tables were first logged. */
 /* clang-format off */
@@ -27,9 +30,30 @@ void evs_info_tables_define(struct evs_info_tables *tables, const struct evs_eve
     tables->defined_count++;
 }
 
+static size_t sieve_bit(uint64_t address)
+{
+    return (size_t)(address * 0x9e3779b97f4a7c15U >> (64 - SIEVE_BITS_LOG2));
+}
+
+static struct evs_info_table *find_wanted(const struct evs_info_tables *tables, uint64_t address)
+{
+    size_t bit = sieve_bit(address);
+
+    if (!(tables->sieve[bit / 8] & 1U << bit % 8))
+        return NULL;
+    return evs_keyed_find(&tables->wanted, EVS_KEY(address));
+}
+
 const struct evs_info_table *evs_info_tables_want(struct evs_info_tables *tables, uint64_t address)
 {
-    struct evs_info_table *table = evs_keyed_find(&tables->wanted, EVS_KEY(address));
+    if (!tables->sieve)
+        tables->sieve = evs_arena_alloc(&tables->wanted.arena, (1U << SIEVE_BITS_LOG2) / 8);
+    if (!tables->sieve)
+        return NULL;
+    struct evs_info_table *table = find_wanted(tables, address);
+    size_t bit = sieve_bit(address);
+
+    tables->sieve[bit / 8] |= 1U << bit % 8;
     return table ? table : evs_keyed_add(&tables->wanted, EVS_KEY(address), sizeof *table);
 }
 
@@ -68,15 +92,16 @@ static struct evs_bytes name_of(const struct evs_ipe *fields)
 
 static bool fill_in(void *context, struct evs_bytes payload)
 {
-    struct evs_keyed *wanted = context;
+    struct evs_info_tables *tables = context;
+    struct evs_keyed *wanted = &tables->wanted;
     struct evs_event event = {.payload = payload.data, .size = (uint32_t)payload.size};
-    struct evs_ipe fields = evs_as_ipe(&event);
-    struct evs_info_table *table = evs_keyed_find(wanted, EVS_KEY(fields.info_pointer));
+    struct evs_info_table *table = find_wanted(tables, evs_as_ipe(&event).info_pointer);
     bool failed = false;
     uint64_t number;
 
-    if (!table)
+    if (!table || wanted->arena.held_bytes > EVS_MAX_PROFILE_BYTES)
         return true;
+    struct evs_ipe fields = evs_as_ipe(&event);
     /* GHC 9.6 joins the file and the span with a colon even when it knows neither. */
     if (evs_bytes_equal(fields.location, evs_bytes_of(":")))
         fields.location.size = 0;
@@ -98,13 +123,19 @@ static bool fill_in(void *context, struct evs_bytes payload)
 
 enum evs_status evs_info_tables_resolve(struct evs_info_tables *tables, struct evs_error *error)
 {
-    if (!tables->wanted.heads)
+    if (!tables->sieve)
         return EVS_OK;
-    return evs_spool_replay(&tables->definitions, fill_in, &tables->wanted, error);
+    enum evs_status status = evs_spool_replay(&tables->definitions, fill_in, tables, error);
+    if (status == EVS_OK && tables->wanted.arena.held_bytes > EVS_MAX_PROFILE_BYTES)
+        return evs_fail(error, EVS_LIMIT, EVS_NO_OFFSET,
+                        "the info tables in use take more than the limit of %u MiB in memory",
+                        EVS_MAX_PROFILE_BYTES >> 20U);
+    return status;
 }
 
 void evs_info_tables_free(struct evs_info_tables *tables)
 {
     evs_spool_free(&tables->definitions);
     evs_keyed_free(&tables->wanted);
+    tables->sieve = NULL;
 }

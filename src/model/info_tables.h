@@ -21,6 +21,7 @@ struct evs_info_table {
 struct evs_info_tables {
     struct evs_spool definitions;
     struct evs_keyed wanted;
+    uint8_t *sieve; /* a bit for each wanted address's hash, so that most others need no search */
     uint64_t defined_count;
 };
 
