@@ -94,6 +94,7 @@ struct evs_query {
     enum evs_order order;
     struct evs_types types;          /* block markers and EVS_NOTE_END come in file order only */
     const struct evs_window *window; /* NULL for all. It applies to notes too */
+    uint32_t only_part;              /* in time order, one log of the input; 0 for all */
     /* Optional work on each batch by itself, which may run on any thread, several at once. */
     void (*render)(const void *context, const struct evs_batch *batch);
     const void *render_context;

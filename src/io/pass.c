@@ -13,6 +13,20 @@ struct evs_pass {
     struct evs_buffer text;
 };
 
+static size_t first_chunk_of(const evs_chunk_array *sorted, uint32_t part)
+{
+    size_t first = 0;
+
+    for (size_t end = sorted->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (sorted->items[middle].start.part < part)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
 static enum evs_status begin_sweep(struct evs_log *log, struct evs_pass *pass,
                                    struct evs_error *error)
 {
@@ -21,7 +35,10 @@ static enum evs_status begin_sweep(struct evs_log *log, struct evs_pass *pass,
         return status;
     pass->query.types.has[evs_type_slot(EVS_BLOCK_MARKER)] = false;
     pass->query.types.has[evs_type_slot(EVS_NOTE_END)] = false;
-    pass->sweep = evs_sweep_begin(log, 0, log->index.chunks.count, &pass->query);
+    uint32_t part = pass->query.only_part;
+    size_t first = first_chunk_of(&log->index.chunks, part);
+    size_t end = part > 0 ? first_chunk_of(&log->index.chunks, part + 1) : log->index.chunks.count;
+    pass->sweep = evs_sweep_begin(log, first, end - first, &pass->query);
     return pass->sweep ? EVS_OK : evs_out_of_memory(error);
 }
 

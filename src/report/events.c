@@ -150,7 +150,7 @@ static enum evs_status step(void *state, const struct evs_batch *batch, struct e
     const struct evs_event_request *request = pager->request;
     const struct evs_clock_part *part = &pager->clock->parts.items[pager->part - 1];
 
-    for (size_t i = 0; batch->part == pager->part && i < batch->count; i++) {
+    for (size_t i = 0; i < batch->count; i++) {
         uint64_t time_ns = evs_clock_time(part, batch->events[i].time_ns);
         if (time_ns > pager->seen_ns &&
             (pager->line_count >= request->most_lines || pager->lines.size > MOST_PAGE_BYTES / 2 ||
@@ -163,7 +163,7 @@ static enum evs_status step(void *state, const struct evs_batch *batch, struct e
         pager->examined++;
         add_line(pager, &batch->events[i], time_ns);
     }
-    return batch->part > pager->part ? EVS_END : EVS_OK;
+    return EVS_OK;
 }
 
 enum evs_status evs_page_events(struct evs_log *log, const struct evs_clock *clock,
@@ -189,6 +189,7 @@ enum evs_status evs_page_events(struct evs_log *log, const struct evs_clock *clo
             break;
         window.from_ns = evs_max(from_ns, part->window.from_ns);
         window.until_ns = evs_min(request->window.until_ns - part->shift_ns, part->window.until_ns);
+        query.only_part = pager.part;
         if (window.from_ns <= window.until_ns)
             status = evs_log_fold(log, &query, step, &pager, error);
     }
