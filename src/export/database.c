@@ -64,7 +64,10 @@ bool evs_database_open(struct evs_database *database, struct evs_export *job, un
         if (tables & EVS_TABLE_BIT(id))
             evs_append_table_sql(sql, id);
     evs_buffer_puts(sql, "COMMIT");
-    return open_file(database, job) && execute(database, job, evs_buffer_string(sql));
+    const char *text = evs_buffer_string(sql);
+    if (sql->failed)
+        evs_out_of_memory(evs_export_error(job));
+    return !sql->failed && open_file(database, job) && execute(database, job, text);
 }
 
 /* Most clients refuse text that is not UTF-8, and SQLite's own functions stop at a NUL. */

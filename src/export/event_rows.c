@@ -90,9 +90,11 @@ static bool relabel(struct lister *lister, uint32_t thread, struct evs_bytes tex
     lister->spelled.size = 0;
     if (text.size > 0)
         lister->rows->format->spell_label(lister->rows->job, &lister->spelled, text);
+    if (lister->spelled.failed)
+        return false;
     struct evs_label *label =
         text.size > 0 ? evs_labels_hold(&lister->labels, evs_buffer_bytes(&lister->spelled)) : NULL;
-    if (lister->spelled.failed || (text.size > 0 && !label) ||
+    if ((text.size > 0 && !label) ||
         !evs_map_put(&lister->threads, thread, label ? (void *)label : lister)) {
         evs_labels_release(&lister->labels, label);
         return false;
