@@ -1,13 +1,14 @@
 #include "cli/budgets.h"
 
-#include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/console.h"
 #include "cli/options.h"
+#include "io/lines.h"
 
-#define LONGEST_LINE 512
+#define LONGEST_PLACE 512
 #define BLANKS " \t\r\n"
 
 /* 0 if it is no unit of size. Single letters are the runtime's, as in -A16m. */
@@ -121,26 +122,47 @@ static bool add_line(const struct invocation *call, struct budgets *budgets, con
     return false;
 }
 
+struct budget_file {
+    const struct invocation *call;
+    struct budgets *budgets;
+    const char *path;
+};
+
+/* EVS_END once it has complained. */
+static enum evs_status take_line(void *state, const struct evs_line *line, struct evs_error *error)
+{
+    const struct budget_file *file = state;
+    char place[LONGEST_PLACE];
+
+    snprintf(place, sizeof place, "%s:%" PRIu64, file->path, line->number);
+    /* Either could hide a budget, which would then never fail. */
+    if (strcspn(line->text, "\r") < line->size) {
+        complain("%s: expected a line of text, with no NUL or CR inside it", place);
+        return EVS_END;
+    }
+    char *copy = strdup(line->text);
+    if (!copy)
+        return evs_out_of_memory(error);
+    bool sound = add_line(file->call, file->budgets, place, copy);
+    free(copy);
+    return sound ? EVS_OK : EVS_END;
+}
+
 static bool add_file(const struct invocation *call, struct budgets *budgets, const char *path)
 {
-    FILE *file = fopen(path, "r");
-    char line[LONGEST_LINE], place[LONGEST_LINE];
-    bool sound = file != NULL;
+    struct evs_source source;
+    struct evs_error error;
+    enum evs_status status = evs_source_open(&source, path, &error);
 
-    for (size_t number = 1; sound && fgets(line, sizeof line, file); number++) {
-        snprintf(place, sizeof place, "%s:%zu", path, number);
-        sound = strchr(line, '\n') || feof(file);
-        if (!sound)
-            complain("%s: expected a line of text, shorter than %d bytes", place, LONGEST_LINE);
-        sound = sound && add_line(call, budgets, place, line);
-    }
-    if (!file || ferror(file)) {
-        complain("%s: cannot read the budgets: %s", path, strerror(errno));
-        sound = false;
-    }
-    if (file)
-        fclose(file);
-    return sound;
+    if (status == EVS_OK)
+        status =
+            evs_fold_lines(&source, take_line, &(struct budget_file){call, budgets, path}, &error);
+    if (status == EVS_OK)
+        status = evs_copy_error(&error, &source.trouble);
+    evs_source_close(&source);
+    if (status != EVS_OK && status != EVS_END)
+        complain("%s: cannot read the budgets: %s", path, error.message);
+    return status == EVS_OK;
 }
 
 bool parse_budgets(const struct invocation *call, struct budgets *budgets)

@@ -145,6 +145,15 @@ class Gate(Case):
             self.verdicts(1, "healthy-batches", "--budgets", budgets), ["pass", "fail"]
         )
 
+    def test_budgets_as_other_editors_save_them(self):
+        text = b"# CI " + b"-" * 600 + b"\nmax gc.collections=17\n"
+        windows = self.file(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"), "b")
+        self.assertEqual(self.verdicts(1, "healthy-batches", "--budgets", windows), ["fail"])
+        for hidden in (b"# CI\rmax gc.collections=17\r", b"\0max gc.collections=17\n"):
+            words = ["--max=gc.collections=18", "--budgets", self.file(hidden, "b")]
+            said = self.evscope("gate", *words, log("healthy-batches"), code=2).stderr
+            self.assertRegex(said, b"CR")
+
     def test_mistakes_are_refused(self):
         for message, *words in [
             (b"no budget",),
