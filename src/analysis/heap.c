@@ -244,7 +244,8 @@ enum evs_status evs_heap_status(const struct evs_heap_profile *profile, struct e
 
     if (profile->failed)
         return evs_out_of_memory(error);
-    return evs_check_profile_size(held_bytes, "the heap profile's bands and censuses", EVS_TRY_A_WINDOW, error);
+    return evs_check_profile_size(held_bytes, "the heap profile's bands and censuses",
+                                  EVS_TRY_A_WINDOW, error);
 }
 
 enum evs_status evs_heap_step(void *state, const struct evs_batch *batch, struct evs_error *error)

@@ -59,14 +59,14 @@ static inline bool evs_scope_step(struct evs_profile_scope *scope, const struct 
 #define EVS_TRY_A_WINDOW "; choose less with --from and --until"
 
 /* `what` has come to take `held_bytes` of memory. `advice` ends the refusal. */
-static inline enum evs_status evs_check_profile_size(size_t held_bytes, const char *what, const char *advice,
-                                                     struct evs_error *error)
+static inline enum evs_status evs_check_profile_size(size_t held_bytes, const char *what,
+                                                     const char *advice, struct evs_error *error)
 {
     if (held_bytes <= EVS_MAX_PROFILE_BYTES)
         return EVS_OK;
     return evs_fail(error, EVS_LIMIT, EVS_NO_OFFSET,
-                    "%s take more than the limit of %u MiB in memory%s",
-                    what, EVS_MAX_PROFILE_BYTES >> 20U, advice);
+                    "%s take more than the limit of %u MiB in memory%s", what,
+                    EVS_MAX_PROFILE_BYTES >> 20U, advice);
 }
 
 /* Each row has its own copy of its names, so a small profile can make a huge result. */
@@ -78,7 +78,8 @@ static inline bool evs_rows_fit(const struct evs_result *result)
 static inline enum evs_status evs_check_rows(const struct evs_result *result,
                                              struct evs_error *error)
 {
-    return evs_check_profile_size(result->arena.held_bytes, "the rows", "; choose fewer with --top", error);
+    return evs_check_profile_size(result->arena.held_bytes, "the rows", "; choose fewer with --top",
+                                  error);
 }
 
 /* A damaged size must not wrap a total round to something plausible. */

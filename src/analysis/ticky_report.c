@@ -152,7 +152,8 @@ static bool add_closures(const struct evs_ticky_profile *profile, const struct e
             rows[count++] = (struct ranked){closure, measure_of(closure->counts, view->order), i};
     }
     qsort(rows, count, sizeof *rows, by_measure);
-    for (size_t i = 0, shown = evs_table_cut(table, count, view->top); i < shown && evs_rows_fit(result); i++)
+    for (size_t i = 0, shown = evs_table_cut(table, count, view->top);
+         i < shown && evs_rows_fit(result); i++)
         add_closure(profile, result, table, rows[i].closure);
     free(rows);
     return true;

@@ -16,8 +16,8 @@ struct evs_time_tally {
 struct evs_time_stack {
     struct evs_frames frames;
     uint64_t ticks;
-    uint32_t index;   /* in `stacks` */
-    bool is_overhead; /* GC, IDLE and the like, which a .prof file leaves out */
+    uint32_t index;                    /* in `stacks` */
+    bool is_overhead;                  /* GC, IDLE and the like, which a .prof file leaves out */
     struct evs_time_tally first_tally; /* most stacks need no other, nor its place in a table */
 };
 

@@ -1,7 +1,9 @@
 """Extreme input under a cap on memory and time, and a machine that lets the program down."""
 
+import json
 import os
 import resource
+import shlex
 import shutil
 import signal
 import struct
@@ -64,7 +66,7 @@ EXPORTS = [
 
 
 def words(line, log):
-    return [log if word == "@" else word for word in line.split()]
+    return [log if word == "@" else word for word in shlex.split(line)]
 
 
 def limit(kind, most):
@@ -116,6 +118,20 @@ def extreme_events(time, cap, id):
         event(211, time, "4Q", *[MOST_U64] * 4),
         variable(19, time, b"STOP a"),
     )
+
+
+def centre(id, name):
+    return variable(161, 1, struct.pack(">I", id) + name + b"\0M\0here\0\0")
+
+
+def deep_stack(outermost):
+    return b"\xff" + struct.pack(">I", 1) * 254 + struct.pack(">I", outermost)
+
+
+def unrelated_stacks(count):
+    """A time profile in which each tick adds 255 nodes to the call tree."""
+    ticks = (variable(167, n, struct.pack(">IQ", 0, n) + deep_stack(n)) for n in range(count))
+    return HEADER + block(0, *ticks) + END
 
 
 class Capped(Case):
@@ -190,6 +206,19 @@ class ExtremeInput(Capped):
             running = [event(0, 1, "I", 1), event(1, 2, "I", 1)]
             self.assert_bounded(HEADER + block(0, *running, *starts, *stops) + END, ["spans @"])
 
+    def test_a_report_of_thousands_of_restarts(self):
+        parts = (HEADER + block(0, event(0, 10 * n, "I", n)) + END for n in range(1, 4000))
+        self.assert_bounded(b"".join(parts), ["report @ -o out"])
+
+    def test_a_ticky_report_whose_command_line_is_one_long_flag(self):
+        report = contents(recorded("ticky.ticky"))
+        self.assert_bounded(report + b"a +RTS " + b"'-l" * 1_300_000 + b"\n", ["ticky @"])
+
+    def test_a_call_tree_of_a_million_nodes(self):
+        log = self.file(unrelated_stacks(4000))
+        result = json.loads(self.output("time", "--json", "--top", "3", log, **self.capped()))
+        self.assertEqual([row["total_ticks"] for row in result["tree"]], [4000, 1, 1])
+
     def test_patterns_that_would_take_all_memory_or_stack(self):
         for pattern in (
             "a{999}{999}{999}",
@@ -200,6 +229,32 @@ class ExtremeInput(Capped):
             log = recorded("heap-hb.hp")
             done = self.evscope("heap", "--include", pattern, log, code=2, **self.capped())
             self.assertIn(b"too complex", done.stderr)
+
+
+class HugeProfiles(Capped):
+    CAPS = "exitcode=99:hard_rss_limit_mb=900:quarantine_size_mb=16"
+
+    def assert_refused(self, phrase, line, log):
+        done = self.evscope(*words(line, self.file(log)), code=2, **self.capped())
+        self.assertIn(phrase, done.stderr)
+        self.assertEqual(done.stdout, b"")
+
+    def census(self, time, stacks):
+        values = (variable(163, time, struct.pack(">BQ", 0, 8) + deep_stack(n)) for n in stacks)
+        return [event(162, time, "Q", 0), *values, event(165, time, "Q", 0)]
+
+    def test_too_many_nodes(self):
+        self.assert_refused(b"limit of 4000000 nodes", "time @", unrelated_stacks(16_000))
+
+    def test_long_names_in_deep_stacks(self):
+        """The name of each band is 15 MB, from 1 kB of the log."""
+        log = HEADER + block(0, centre(1, b"a" * 60_000), *self.census(2, range(2, 1000))) + END
+        self.assert_refused(b"bands and censuses take more than the limit of 512", "heap @", log)
+
+    def test_long_names_in_many_rows(self):
+        censuses = [each for time in range(2, 1000) for each in self.census(time, [2])]
+        log = HEADER + block(0, centre(1, b"a" * 60_000), *censuses) + END
+        self.assert_refused(b"rows take more than the limit of 512", "heap --series @", log)
 
 
 class EndlessInput(Capped):
@@ -319,12 +374,13 @@ class ShortOfMemory(Case):
         """The start of a recorded log, since it is read once for each failure."""
         return self.file(contents(recorded(name + ".eventlog"))[: 3000 + 20 * events], name)
 
-    def runs(self, line, log):
+    def runs(self, line, log, jobs):
         """The exit status, output, messages and files of each run; the first has no failure."""
         folder = self.folder / "runs"
         folder.mkdir()
         environment = dict(os.environ, TRIED_SITES=str(self.folder / "sites"), TMPDIR=".")
-        done = self.run_program(self.PROGRAM, *words(line, log), "-j1", cwd=folder, env=environment)
+        arguments = [*words(line, log), f"-j{jobs}"]
+        done = self.run_program(self.PROGRAM, *arguments, cwd=folder, env=environment)
         found = [
             (
                 int(status),
@@ -374,13 +430,60 @@ class ShortOfMemory(Case):
             packed = subprocess.check_output([tool, "-1c", batches])
             cases.append(("gc @", self.file(packed, tool)))
 
+        self.assertGreater(self.refusals(cases), 300)
+
+    def test_while_other_threads_are_at_work(self):
+        log = self.plain(recorded("mvar-contention.eventlog"))
+        log.write_bytes(log.read_bytes()[:150_000])  # several pieces
+        lines = ["show @", "stats @", "export --to jsonl @", "report @ -o out"]
+        self.assertGreater(self.refusals([(line, log) for line in lines], jobs=3), 50)
+
+    def test_sqlite_pictures_and_budgets(self):
+        budgets = self.file(b"max pause.p99=1s\n", "budgets")
+        lines = [
+            "sql --json @ 'SELECT * FROM events, collections LIMIT 3'",
+            "export --to sqlite @ -o out",
+            "report @ -o out.svg",
+            f"gate --budgets '{budgets}' @",
+        ]
+        log = recorded("healthy-batches.eventlog")
+        self.assertGreater(self.refusals([(line, log) for line in lines]), 50)
+
+    def test_live(self):
+        watch = "live --once --json --refresh 1h "
+        cases = [
+            (watch + "--dump-on-pause 1ns --reorder 1h @", recorded("healthy-batches.eventlog")),
+            (watch + "@", self.plain(recorded("ghc96-leak-hi.eventlog"))),
+            (watch + "@", self.plain(recorded("ghc96-time-and-heap.eventlog"))),
+        ]
         refusals = 0
         for line, log in cases:
-            expected, *runs = self.runs(line, log)
+            (_, figures, _, dumps), *runs = self.runs(line, log, 1)
+            for status, output, said, files in runs:
+                self.assertIn(status, (0, 2), said[-3000:].decode())
+                if files not in ({}, dumps):  # what the recorder held when the watch failed
+                    self.assertEqual((status, files.keys()), (2, dumps.keys()))
+                    self.output("info", "--strict", self.file(*files.values()))
+                if (status, output, files) != (0, figures, dumps):
+                    self.assertRegex(said, b"out of memory|cannot start a thread")
+                if status == 0:  # a dump that fails is only a warning, as the watch goes on
+                    self.assertEqual(
+                        json.loads(output), json.loads(figures) | {"dumps": len(files)}
+                    )
+                refusals += status == 2
+        self.assertGreater(refusals, 15)
+
+    def refusals(self, cases, jobs=1):
+        """Checks that each failure is refused or changes nothing, and counts the former."""
+        refusals = 0
+        for line, log in cases:
+            expected, *runs = self.runs(line, log, jobs)
             for number, run in enumerate(runs, 1):
                 status, output, said, files = run
                 if (status, output, files) == expected[:2] + expected[3:]:
-                    self.assertTrue(said == expected[2] or b"out of memory" in said, said)
+                    # `sql` may warn of more, as it loads every table if it cannot tell which it needs.
+                    is_usual = expected[2] in said if "sql " in line else expected[2] == said
+                    self.assertTrue(is_usual or b"out of memory" in said, said)
                     continue
                 refusals += 1
                 with self.subTest(line, log=log.name, run=number):
@@ -388,4 +491,4 @@ class ShortOfMemory(Case):
                     self.assertRegex(said, b"out of memory|Cannot allocate memory")
                     self.assertTrue(expected[1].startswith(output))
                     self.assertEqual(files, {})
-        self.assertGreater(refusals, 300)
+        return refusals

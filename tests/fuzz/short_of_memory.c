@@ -6,14 +6,19 @@
  *
  * The allocators are replaced for the libraries too, and hand over to AddressSanitizer's.
  */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr() */
+#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sanitizer/lsan_interface.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -42,15 +47,28 @@ static struct shared {
     uint64_t sites[SITE_SLOTS];
 } * shared;
 
-static bool armed, stays_short;
+static atomic_bool armed;
+static bool stays_short;
+static pthread_mutex_t deciding = PTHREAD_MUTEX_INITIALIZER;
 static bool failed_in_library; /* glibc's regcomp() then leaks, which is no fault of ours */
 
-static bool is_new_site(void)
+/* The sanitizer calls this as each thread starts, and ends the program if it fails. */
+static bool is_for_sanitizer(void *const *frames, int count)
 {
-    void *frames[SITE_FRAMES];
+    Dl_info about;
+
+    while (count-- > 0)
+        if (dladdr(frames[count], &about) && about.dli_sname &&
+            strcmp(about.dli_sname, "pthread_getattr_np") == 0)
+            return true;
+    return false;
+}
+
+static bool is_new_site(void *const *frames, int count)
+{
     uint64_t site = 1;
 
-    for (int i = backtrace(frames, SITE_FRAMES); i-- > 0;)
+    for (int i = count; i-- > 0;)
         site = (site ^ ((uintptr_t)frames[i] & PAGE_OFFSET_MASK)) * 0x100000001b3;
     size_t slot = (site >> 20) % SITE_SLOTS;
     while (shared->sites[slot] != 0 && shared->sites[slot] != site)
@@ -62,13 +80,20 @@ static bool is_new_site(void)
 
 static bool fails(const char *caller)
 {
-    if (!shared->has_failed && !is_new_site())
-        return false;
-    shared->has_failed = true;
-    failed_in_library |= caller < __executable_start || caller > etext;
-    armed = stays_short;
-    errno = ENOMEM;
-    return true;
+    void *frames[SITE_FRAMES];
+    int count = backtrace(frames, SITE_FRAMES);
+
+    pthread_mutex_lock(&deciding);
+    bool does = armed && (shared->has_failed || is_new_site(frames, count)) &&
+                !is_for_sanitizer(frames, count);
+    if (does) {
+        shared->has_failed = true;
+        failed_in_library |= caller < __executable_start || caller > etext;
+        armed = stays_short;
+        errno = ENOMEM;
+    }
+    pthread_mutex_unlock(&deciding);
+    return does;
 }
 
 ALLOCATOR void *malloc(size_t size)
