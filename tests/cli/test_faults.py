@@ -465,7 +465,7 @@ class ShortOfMemory(Case):
                     self.assertEqual((status, files.keys()), (2, dumps.keys()))
                     self.output("info", "--strict", self.file(*files.values()))
                 if (status, output, files) != (0, figures, dumps):
-                    self.assertRegex(said, b"out of memory|cannot start a thread")
+                    self.assertRegex(said, b"out of memory|allocate memory|start a thread")
                 if status == 0:  # a dump that fails is only a warning, as the watch goes on
                     self.assertEqual(
                         json.loads(output), json.loads(figures) | {"dumps": len(files)}

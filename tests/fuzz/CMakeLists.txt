@@ -3,18 +3,20 @@
 option(EVSCOPE_FUZZ "Link the fuzz targets with libFuzzer, as `make fuzz` does" OFF)
 
 # The targets run the program's own commands, so they take all of it but main().
-add_library(fuzz_support STATIC program.c script.c
+add_library(fuzz_support STATIC program.c script.c stand_ins.c log_mutator.c
             "$<FILTER:$<TARGET_OBJECTS:evscope>,EXCLUDE,/cli/main\\.c\\.o$>")
 add_dependencies(fuzz_support evscope)
 target_include_directories(fuzz_support PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(fuzz_support PUBLIC test_support $<TARGET_PROPERTY:evscope,LINK_LIBRARIES>)
 
 set(eventlog_sample ../recorded/logs/ghc96-ticky.eventlog)
+set(report_sql_sample ../recorded/logs/healthy-batches.eventlog)
+set(live_sample ../recorded/logs/healthy-batches.eventlog)
 set(hp_sample ../recorded/logs/heap-hb.hp)
 set(ticky_sample ../recorded/logs/ticky.ticky)
 
 add_custom_target(fuzzers)
-foreach(name eventlog hp ticky options)
+foreach(name eventlog report_sql live hp ticky options)
   add_executable(fuzz_${name} fuzz_${name}.c)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
   add_dependencies(fuzzers fuzz_${name})
@@ -26,7 +28,6 @@ foreach(name eventlog hp ticky options)
     add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${findings})
   endif()
 endforeach()
-target_sources(fuzz_eventlog PRIVATE log_mutator.c)
 
 # The program again, with allocations that fail. tests/cli/test_faults.py runs it.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

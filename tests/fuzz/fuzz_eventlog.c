@@ -20,7 +20,6 @@ static const char *const lines[] = {
     "summary --json --from 1ms --until 1000h @",
     "diff --json @ @",
     "gate --baseline @ --max heap.allocated=+5% --max pause.p99=10ms @",
-    "report @ -o -",
     "info @",
     "info --json @",
     "check @",
@@ -95,11 +94,8 @@ static void compare_readings(struct evs_bytes file)
 static void check_repaired(void)
 {
     struct evs_buffer log = printed();
-    struct transcript events = decode_in_chunks(evs_buffer_bytes(&log), SIZE_MAX, 1);
 
-    if (events.verdict != EVS_END)
-        found("the repaired log is not sound");
-    transcript_free(&events);
+    check_sound(evs_buffer_bytes(&log));
     evs_buffer_free(&log);
 }
 

@@ -8,7 +8,10 @@
 #include <unistr.h>
 
 #include "cli/options.h"
+#include "fuzz/stand_ins.h"
 #include "io/fd.h"
+#include "live/origin.h"
+#include "support/transcript.h"
 
 const struct command *const commands[] = {
 #define COMMAND(name) &name##_command,
@@ -47,6 +50,24 @@ struct evs_buffer printed(void)
     return text;
 }
 
+void check_text(struct evs_bytes text)
+{
+    if (text.size > 0 && u8_check(text.data, text.size))
+        found("this is not UTF-8:\n%.*s", (int)text.size, (const char *)text.data);
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] < ' ' && text.data[i] != '\n' && text.data[i] != '\t')
+            found("byte %zu of the text is the control character %u", i, text.data[i]);
+}
+
+void check_sound(struct evs_bytes log)
+{
+    struct transcript events = decode_in_chunks(log, SIZE_MAX, 1);
+
+    if (events.verdict != EVS_END)
+        found("the log that was written is not sound");
+    transcript_free(&events);
+}
+
 static void check_json(void)
 {
     struct evs_buffer text = printed();
@@ -61,22 +82,54 @@ static void check_json(void)
     evs_buffer_free(&text);
 }
 
-static enum exit_code run_confined(struct invocation *call)
+/* By the word that stands for its value in the help, so that this covers options yet to come. */
+static bool reaches_outside(enum option_id id)
 {
-    for (size_t i = 0; i < call->uses.count; i++)
-        if (call->uses.items[i].id == OPTION_OUTPUT)
-            call->uses.items[i].value = "-";
+    static const char *const places[] = {"FILE", "LOG", "PATH", "DIR", "FOLDER", "URL", "PORT"};
+
+    for (size_t i = 0; option_specs[id].value && i < EVS_COUNT_OF(places); i++)
+        if (strstr(option_specs[id].value, places[i]))
+            return true;
+    return id == OPTION_OTLP;
+}
+
+/* No option may name a file, other than those that the target has chosen, nor any address. */
+static void confine(struct invocation *call, const char *input)
+{
+    struct evs_address address;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < call->uses.count; i++) {
+        struct option_use use = call->uses.items[i];
+        if (use.id == OPTION_PROMETHEUS)
+            evs_parse_address(use.value, &address);
+        if (use.id == OPTION_OUTPUT)
+            use.value = "-";
+        else if (use.id == OPTION_BASELINE && call->operands.count > 0)
+            use.value = call->operands.items[0];
+        else if (reaches_outside(use.id) && !(use.id == OPTION_BUDGETS && use.value == input))
+            continue;
+        call->uses.items[kept++] = use;
+    }
+    call->uses.count = kept;
+}
+
+static enum exit_code run_confined(struct invocation *call, const char *input)
+{
+    confine(call, input);
     if (!option_given(call, OPTION_JOBS) &&
         !EVS_PUSH(&call->uses, (struct option_use){OPTION_JOBS, "1"}))
         found("out of memory");
 
-    enum exit_code code = call->command->run(call);
+    enum exit_code code = call->command == &live_command  ? live_stand_in(call)
+                          : call->command == &run_command ? run_stand_in(call)
+                                                          : call->command->run(call);
     if (code != EXIT_COULD_NOT && option_given(call, OPTION_JSON))
         check_json();
     return code;
 }
 
-enum exit_code run_words(int count, char **words)
+enum exit_code run_words(int count, char **words, const char *input)
 {
     const struct command *const *command = commands;
     enum exit_code code = EXIT_COULD_NOT;
@@ -84,23 +137,29 @@ enum exit_code run_words(int count, char **words)
 
     while (*command && strcmp((*command)->name, words[0]) != 0)
         command++;
-    if (!*command)
-        found("\"%s\" is no command", words[0]);
+    if (!*command || *command == &view_command)
+        found("\"%s\" is no command to fuzz", words[0]);
     capture_output();
     optind = 0; /* makes getopt start afresh */
     if (parse_invocation(*command, count, words, &call) && !option_given(&call, OPTION_HELP))
-        code = run_confined(&call);
+        code = run_confined(&call, input);
     invocation_free(&call);
     return code;
 }
 
 enum exit_code run_line(const char *line, const char *path)
 {
-    char copy[256], *words[MOST_WORDS + 1] = {copy};
+    char copy[1024], *words[MOST_WORDS + 1] = {copy};
     int count = 0;
 
     snprintf(copy, sizeof copy, "%s", line);
-    for (char *word = strtok(copy, " "); word; word = strtok(NULL, " "))
+    for (char *word = copy; word && count < MOST_WORDS;) {
+        bool is_query = strncmp(word, "SELECT ", strlen("SELECT ")) == 0;
+        char *space = is_query ? NULL : strchr(word, ' ');
+        if (space)
+            *space++ = '\0';
         words[count++] = strcmp(word, "@") == 0 ? (char *)path : word;
-    return run_words(count, words);
+        word = space;
+    }
+    return run_words(count, words, path);
 }

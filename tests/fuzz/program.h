@@ -11,11 +11,16 @@ _Noreturn void found(const char *format, ...) EVS_PRINTF(1, 2);
 
 /*
  * Runs the command `words[0]` on one thread, and checks that any JSON that it prints is valid.
- * Whatever file it is told to write, it writes to standard output.
+ * Whatever file it is told to write, it writes to standard output. It opens no socket, and starts
+ * no program (see stand_ins.h), and --budgets may only be the very pointer `input`.
  */
-enum exit_code run_words(int count, char **words);
-/* The same for words with one space between them, where each "@" stands for `path`. */
+enum exit_code run_words(int count, char **words, const char *input);
+/* The same for words between spaces. Each "@" is `path`, and from "SELECT" on is one word. */
 enum exit_code run_line(const char *line, const char *path);
+
+/* Each is a finding unless so: UTF-8 with no control characters; a whole log with no damage. */
+void check_text(struct evs_bytes text);
+void check_sound(struct evs_bytes log);
 
 /* What the last command printed. The caller frees it. */
 struct evs_buffer printed(void);

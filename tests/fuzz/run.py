@@ -1,21 +1,37 @@
-"""Runs fuzz targets one after another. Usage: run.py BUILD SECONDS [TARGET...]"""
+"""Runs fuzz targets two at a time. Usage: run.py BUILD SECONDS [TARGET...]"""
 
+import os
 import re
 import struct
 import subprocess
 import sys
+import tempfile
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import END, RECORDED, ROOT, VARIABLE, block, contents, recorded, sound_logs
 
+AT_A_TIME = 2
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 BLOCK_MARKER = 18
 WINDOW_EVENTS = 70
 EVENTS_OF_EACH_TYPE = 3
 COMMANDS = """summary show inc cut scrub info check stats gc threads spans sparks heap time
-    ticky export""".split()
+    ticky export gate diff report sql live run""".split()
 VALUES = """1.5s 200ms 30us 0 1,2 none gc_start 65534 4294967295 18446744073709551615ns 5124095h
-    jsonl csv trace folded figures peak growth total entries ^M(a|b)*[c-e]{1,2}$""".split()
+    jsonl csv trace folded figures peak growth total entries ^M(a|b)*[c-e]{1,2}$ sqlite 64KiB 1GB/s
+    +10% -1.5% 25% pause.p99= gc.share= heap.max_live= heap.allocation= run.findings= [::1]:80
+    closure info -ag""".split()
+OPTION_SEEDS = [
+    "gate\nmax=pause.p99=10ms\nmin=heap.allocated=-5%\nmax=gc.share=25%\nbaseline=a",
+    "report\nsvg\nfrom=1ms",
+    "live\nrecord=64KiB\nrecord=1ms\ndump-on-pause=1us\nreorder=0\nprometheus=9464",
+    "run\nheap=centre\nheap-every=20ms\nevents=-ag\nrts=-N4 -A64m -olx",
+    "budgets\n# CI\nmax pause.p99=10ms\nmin heap.max_live=1.5MiB # now\r\nmax gc.time=+10%\n",
+    "query\nSELECT fields ->> 'thread' FROM events /* all */ WHERE type IN ('gc_start', \"x\") --",
+]
 
 
 def split_log(log):
@@ -47,6 +63,10 @@ def eventlog_seeds():
         yield head + b"".join(chosen) + END
 
 
+def option_seeds():
+    return [text.encode() + b"\n" for text in COMMANDS + OPTION_SEEDS]
+
+
 def option_words():
     tables = "".join(path.read_text() for path in (ROOT / "src" / "cli").rglob("*.def"))
     found = re.findall(r'OPTION\(\w+, "([^"]+)", [^,]+, (NULL)?', tables)
@@ -60,23 +80,26 @@ def texts(pattern):
 NUMBERS = ["18446744073709551615", "9223372036854775808", "4294967296", "1e308", "-1", "\r\n"]
 HP_WORDS = ['\nJOB "', "\nBEGIN_SAMPLE ", "\nEND_SAMPLE ", "\nMARK ", "\n(7)a/b\t"]
 
+LOG_WORDS = ["hdrbhetb", "hetehdredatb", "etb\0", "ete\0"]
+
 # Each target's longest input, its seeds, and words for libFuzzer to try.
 TARGETS = {
-    "eventlog": (16384, eventlog_seeds, lambda: ["hdrbhetb", "hetehdredatb", "etb\0", "ete\0"]),
+    "eventlog": (16384, eventlog_seeds, lambda: LOG_WORDS),
+    "report_sql": (16384, eventlog_seeds, lambda: LOG_WORDS),
+    "live": (16384, eventlog_seeds, lambda: LOG_WORDS),
     "hp": (4096, lambda: texts("*.hp"), lambda: NUMBERS + HP_WORDS),
     "ticky": (12288, lambda: texts("*.ticky"), lambda: NUMBERS + ["\n*****\n", "_ctr\n", "_hst_"]),
-    "options": (256, lambda: [name.encode() + b"\n" for name in COMMANDS], option_words),
+    "options": (256, option_seeds, option_words),
 }
 
 
-def fuzz(build, seconds, target):
+def command_line(build, seconds, target, folder):
+    """Adds the seeds to the corpus, which is kept from run to run."""
     longest, seeds, words = TARGETS[target]
-    folder = build / "work" / target
     corpus = folder / "corpus"
-    if not corpus.exists():
-        corpus.mkdir(parents=True)
-        for number, seed in enumerate(seeds()):
-            (corpus / f"seed-{number}").write_bytes(seed[:longest])
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds()):
+        (corpus / f"seed-{number}").write_bytes(seed[:longest])
     escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in words())
     (folder / "words").write_text("".join(f'"{word}"\n' for word in escaped))
     flags = {
@@ -92,10 +115,44 @@ def fuzz(build, seconds, target):
         "print_final_stats": 1,
     }
     program = build / "tests" / "fuzz" / f"fuzz_{target}"
-    return subprocess.call(["nice", program, corpus, *(f"-{k}={v}" for k, v in flags.items())])
+    return ["nice", program, corpus, *(f"-{name}={value}" for name, value in flags.items())]
+
+
+def fuzz(build, seconds, target):
+    """Returns whether it found nothing, and its row of the table."""
+    folder = build / "work" / target
+    command = command_line(build, seconds, target, folder)
+    print(f"{target}: fuzzing for {seconds} s, with its output in {folder}/log", flush=True)
+    began = time.monotonic()
+    with open(folder / "log", "wb") as log, tempfile.TemporaryDirectory(dir=IN_MEMORY) as scratch:
+        environment = dict(os.environ, TMPDIR=scratch, UBSAN_OPTIONS="print_stacktrace=1")
+        child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=log, env=environment)
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+    wall, cpu = time.monotonic() - began, usage.ru_utime + usage.ru_stime
+
+    said = (folder / "log").read_text(errors="replace")
+    if child.returncode != 0:
+        print(f"{target}: a finding", *said.splitlines()[-60:], sep="\n", flush=True)
+    runs, edges = (
+        int(["0", *re.findall(pattern, said)][-1])
+        for pattern in (r"number_of_executed_units: (\d+)", r" cov: (\d+)")
+    )
+    return (
+        child.returncode == 0,
+        f"| `{target}` | {wall:.0f} s | {cpu:.0f} s | {runs:,} | {edges:,} |",
+    )
+
+
+def main(build, seconds, *targets):
+    if not set(targets) <= set(TARGETS):
+        sys.exit("The targets are: " + " ".join(TARGETS))
+    with ThreadPoolExecutor(AT_A_TIME) as pool:
+        results = list(pool.map(lambda each: fuzz(Path(build), seconds, each), targets or TARGETS))
+    print("\n| Target | Wall time | CPU time | Executions | Edges covered |\n|---|--:|--:|--:|--:|")
+    for clean, row in results:
+        print(row if clean else row + " ended by a finding")
+    sys.exit(not all(clean for clean, _ in results))
 
 
 if __name__ == "__main__":
-    for each in sys.argv[3:] or TARGETS:
-        if fuzz(Path(sys.argv[1]), sys.argv[2], each) != 0:
-            sys.exit(1)
+    main(*sys.argv[1:])
