@@ -247,6 +247,7 @@ void evs_tape_copy(struct evs_tape *tape, struct evs_tape_copy *copy)
 {
     copy->header = tape->header;
     copy->from_ns = tape->from_ns;
+    copy->until_ns = tape->newest_ns;
     copy->is_ragged = tape->has_several_caps && !tape->has_ended;
     copy->stretches.size = 0;
     copy->stretches.failed = false;
@@ -282,6 +283,19 @@ static bool claims_too_much(const struct evs_event *event, const struct stretch_
            (event->type == EVS_RUN_THREAD && event->time_ns == head->open_run_ns);
 }
 
+/* So that no count in the dump passes for exact, and no silent capability for an idle one. */
+static enum evs_status mark_as_cut_short(struct evs_log_writer *writer, uint64_t time_ns,
+                                         struct evs_error *error)
+{
+    struct evs_damage damage = {.cause = EVS_DAMAGE_CUT, .from_ns = time_ns};
+    struct evs_event note = {.time_ns = time_ns,
+                             .payload = (const uint8_t *)&damage,
+                             .cap = EVS_NO_CAP,
+                             .type = EVS_NOTE_DAMAGE};
+
+    return evs_log_writer_copy(writer, &note, error);
+}
+
 enum evs_status evs_tape_write(const struct evs_tape_copy *copy, struct evs_output *output,
                                struct evs_error *error)
 {
@@ -306,6 +320,8 @@ enum evs_status evs_tape_write(const struct evs_tape_copy *copy, struct evs_outp
             rest = (struct evs_bytes){rest.data + size, rest.size - size};
         }
     }
+    if (status == EVS_OK && copy->is_ragged)
+        status = mark_as_cut_short(&writer, copy->until_ns, error);
     if (status == EVS_OK)
         status = evs_log_writer_end(&writer, error);
     evs_log_writer_free(&writer);

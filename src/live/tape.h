@@ -50,7 +50,7 @@ void evs_tape_free(struct evs_tape *tape);
 /* A copy that another thread can write while the tape runs on. Free `stretches` when done. */
 struct evs_tape_copy {
     const struct evs_header *header;
-    uint64_t from_ns;
+    uint64_t from_ns, until_ns;
     bool is_ragged;              /* its capabilities end at different times */
     struct evs_buffer stretches; /* each is a head and some events */
 };

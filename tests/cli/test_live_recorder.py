@@ -65,6 +65,12 @@ class Recorder(LiveCase):
         log = HEADER + block(0, event(1, 5, "I", 1)) + block(1, event(1, 9, "I", 1)) + END
         self.evscope("check", self.dump(log, "--record", "1s", ended=False))
 
+    def test_a_dump_of_a_running_program_gives_its_counts_as_lower_bounds(self):
+        log = contents(recorded("healthy-par.eventlog"))
+        for ended in [True, False]:
+            path = self.dump(log, "--record", "1h", ended=ended)
+            self.assertEqual(b"Events are lost" in self.output("stats", path), not ended)
+
     @needs_peer
     def test_ghc_events_reads_a_dump(self):
         path = self.dump(contents(recorded("mvar-contention.eventlog")), "--record", "50ms")
