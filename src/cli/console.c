@@ -4,9 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/utf8.h"
 #include "io/fd.h"
 
@@ -41,13 +41,10 @@ bool stdout_has_colour(void)
 
 void show_progress(void *unused, const char *activity, uint64_t done, uint64_t total)
 {
-    struct timespec now;
-
     (void)unused;
     if (progress.next_ms == UINT64_MAX)
         return;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    uint64_t now_ms = evs_clock_ns(CLOCK_MONOTONIC) / EVS_NS_PER_MS;
     if (progress.next_ms == 0)
         progress.next_ms = isatty(STDERR_FILENO) ? now_ms + PROGRESS_DELAY_MS : UINT64_MAX;
     if (now_ms < progress.next_ms)

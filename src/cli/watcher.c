@@ -177,15 +177,10 @@ bool can_draw_dashboard(void)
 
 static void print_notice(const struct evs_notice *notice)
 {
-    struct evs_buffer line = {0};
-
-    if (notice->is_warning) {
+    if (notice->is_warning)
         warn_of(NULL, EVS_NO_OFFSET, "%s", notice->text);
-        return;
-    }
-    evs_append_harmless(&line, evs_bytes_of(notice->text));
-    fprintf(stderr, "evscope: %s\n", evs_buffer_string(&line));
-    evs_buffer_free(&line);
+    else
+        inform("%s", notice->text);
 }
 
 static void pass_on_notices(struct watcher *watcher)

@@ -1,8 +1,7 @@
 #include "model/process.h"
 
+#include "base/clock.h"
 #include "format/fields.h"
-
-#define NS_PER_SECOND 1000000000U
 
 void evs_process_want(struct evs_types *types, bool file_order)
 {
@@ -85,7 +84,7 @@ static void read_wall_clock(struct evs_process *process, const struct evs_event 
 {
     struct evs_wall_clock_time clock = evs_as_wall_clock_time(event);
 
-    if (process->has_wall_clock || clock.nanoseconds >= NS_PER_SECOND)
+    if (process->has_wall_clock || clock.nanoseconds >= EVS_NS_PER_SECOND)
         return;
     process->has_wall_clock = true;
     process->wall_seconds = clock.seconds;
@@ -152,9 +151,9 @@ bool evs_process_step(struct evs_process *process, const struct evs_event *event
 
 bool evs_process_epoch_ns(const struct evs_process *process, uint64_t *epoch_ns)
 {
-    if (!process->has_wall_clock || process->wall_seconds >= INT64_MAX / NS_PER_SECOND)
+    if (!process->has_wall_clock || process->wall_seconds >= INT64_MAX / EVS_NS_PER_SECOND)
         return false;
-    uint64_t wall_ns = process->wall_seconds * NS_PER_SECOND + process->wall_nanoseconds;
+    uint64_t wall_ns = process->wall_seconds * EVS_NS_PER_SECOND + process->wall_nanoseconds;
     if (wall_ns < process->wall_read_ns)
         return false;
     *epoch_ns = wall_ns - process->wall_read_ns;
