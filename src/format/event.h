@@ -37,6 +37,13 @@ static inline bool evs_is_note(const struct evs_event *event)
     return event->type >= EVS_NOTE_HEADER && event->type <= EVS_NOTE_DAMAGE;
 }
 
+/* A run, a stop or a wake-up: nine in ten events of a busy log. Each begins with its thread. */
+static inline bool evs_is_thread_switch(unsigned type)
+{
+    const unsigned types = 1U << EVS_RUN_THREAD | 1U << EVS_STOP_THREAD | 1U << EVS_THREAD_WAKEUP;
+    return type <= EVS_THREAD_WAKEUP && (types >> type & 1); /* one outcome, in whatever order */
+}
+
 /* The bytes of the event in the file, head included. Not for EVS_NOTE_DAMAGE. */
 static inline struct evs_bytes evs_event_raw(const struct evs_event *event)
 {

@@ -29,11 +29,6 @@ struct common_type {
 
 #define LEAST_BYTES_FOR_COMMON_TYPES 256
 
-static inline bool is_common(size_t id)
-{
-    return id == EVS_RUN_THREAD || id == EVS_STOP_THREAD || id == EVS_THREAD_WAKEUP;
-}
-
 /* What the loop seldom needs, kept apart so that the rest stays in registers. */
 struct surroundings {
     const struct evs_header *header;
@@ -195,7 +190,7 @@ static EVS_ALWAYS_INLINE bool take_events(struct position *here, struct surround
         if (EVS_UNLIKELY(time_ns > last_ns) ||
             (EVS_UNLIKELY(time_ns < before_ns) && !step_back(around, at, before_ns)))
             return false;
-        if (at < around->common_end && is_common(id)) {
+        if (at < around->common_end && evs_is_thread_switch(id)) {
             time_ns = around->run.wanted || around->stop.wanted || around->wakeup.wanted
                           ? give_commons(here, around, time_ns)
                           : skip_commons(here, around, time_ns);

@@ -9,26 +9,20 @@ static size_t others_offset(const struct evs_batch *batch)
     return (batch->count + 1 + EVS_SWITCHES_AHEAD) * sizeof(struct evs_switch);
 }
 
-static inline bool is_among(unsigned value, uint64_t set)
-{
-    return value < 64 && (set >> value & 1);
-}
-
 /* Switches come in no order that a branch could foresee, so the usual ones all go one way here. */
 static inline bool boil_down(const struct evs_event *event, struct evs_switch *out)
 {
-    const uint64_t types = 1U << EVS_RUN_THREAD | 1U << EVS_STOP_THREAD | 1U << EVS_THREAD_WAKEUP;
     const uint64_t plain_statuses = ~(1ULL << EVS_STOP_FINISHED | 1ULL << EVS_STOP_BLACK_HOLE);
     unsigned type = event->type;
 
-    if (EVS_UNLIKELY(!is_among(type, types)))
+    if (EVS_UNLIKELY(!evs_is_thread_switch(type)))
         return false;
-    /* All three begin with the thread. Only a stop is sure to have two bytes after it. */
+    /* Only a stop is sure to have two bytes after it. */
     unsigned is_stop = type == EVS_STOP_THREAD;
     unsigned status = evs_load16(event->payload + (size_t)4 * is_stop) & -is_stop;
     *out = (struct evs_switch){event->time_ns, evs_load32(event->payload), event->cap,
                                (uint8_t)type, (uint8_t)status};
-    return is_among(status, plain_statuses);
+    return status < 64 && (plain_statuses >> status & 1);
 }
 
 void evs_digest_render(const void *context, const struct evs_batch *batch)

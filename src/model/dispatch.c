@@ -158,7 +158,8 @@ static size_t take_tie(struct evs_model *model, const struct evs_event *events, 
 }
 
 /* Takes the event, or all those tied with it. Returns how many. */
-static size_t take_next(struct evs_model *model, const struct evs_event *event, size_t count)
+static EVS_ALWAYS_INLINE size_t take_next(struct evs_model *model, const struct evs_event *event,
+                                          size_t count)
 {
     if (EVS_LIKELY(!evs_is_note(event))) {
         if (EVS_UNLIKELY(event->time_ns >= model->turn_ns)) {
@@ -167,7 +168,8 @@ static size_t take_next(struct evs_model *model, const struct evs_event *event, 
                 return 1;
         }
         model->now_ns = evs_max(model->now_ns, event->time_ns);
-        if (must_wait(model, event) && count > 1 && event[1].time_ns == event->time_ns)
+        if (EVS_UNLIKELY(count > 1 && event[1].time_ns == event->time_ns) &&
+            must_wait(model, event))
             return take_tie(model, event, count);
     }
     take(model, event);
