@@ -13,15 +13,23 @@
 /* Requests are answered in turn, so a search must be short enough not to hold up a zoom. */
 #define MOST_EXAMINED 400000
 #define MOST_LINES 10000
+#define MOST_TILES 16
 
-static bool read_number(const char *text, uint64_t *number)
+/* Returns what follows it, or NULL if there is none. */
+static const char *take_number(const char *text, uint64_t *number)
 {
     size_t digits = text ? strspn(text, "0123456789") : 0;
 
-    if (digits == 0 || digits > 19 || text[digits] != '\0')
-        return false;
+    if (digits == 0 || digits > 19)
+        return NULL;
     *number = strtoull(text, NULL, 10);
-    return true;
+    return text + digits;
+}
+
+static bool read_number(const char *text, uint64_t *number)
+{
+    const char *rest = take_number(text, number);
+    return rest && *rest == '\0';
 }
 
 static enum evs_status take_first(void *body, struct evs_bytes page, struct evs_window window,
@@ -54,13 +62,29 @@ static enum evs_status send_events(const struct evs_report *report,
     return evs_page_events(report->log, &report->clock, &wanted, take_first, body, error);
 }
 
+/* `list` has their numbers, with commas between. EVS_END if one is not there. */
+static enum evs_status send_tiles(const struct evs_tiles *tiles, const char *list,
+                                  struct evs_buffer *body, struct evs_error *error)
+{
+    uint64_t index;
+
+    for (size_t count = 0; count < MOST_TILES; count++, list++) {
+        list = take_number(list, &index);
+        if (!list || index >= tiles->all.count || (*list != ',' && *list != '\0'))
+            break;
+        enum evs_status status = evs_tiles_read(tiles, index, body, error);
+        if (status != EVS_OK || *list == '\0')
+            return status;
+    }
+    return EVS_END;
+}
+
 /* EVS_END if there is no such thing. */
 static enum evs_status send_data(const struct evs_report *report, const char *name,
                                  const struct evs_http_request *request,
                                  struct evs_http_response *response, struct evs_error *error)
 {
     const struct evs_document *document = evs_report_find(report, name);
-    uint64_t index;
 
     if (document) {
         response->content_type = "application/json";
@@ -69,11 +93,10 @@ static enum evs_status send_data(const struct evs_report *report, const char *na
     }
     if (report->log && strcmp(name, "events") == 0)
         return send_events(report, request, &response->body, error);
-    if (strncmp(name, "tile/", 5) != 0 || !read_number(name + 5, &index) ||
-        index >= report->tiles.all.count)
+    if (strncmp(name, "tile/", 5) != 0)
         return EVS_END;
     response->content_type = "application/octet-stream";
-    return evs_tiles_read(&report->tiles, index, &response->body, error);
+    return send_tiles(&report->tiles, name + 5, &response->body, error);
 }
 
 /* In a time that does not tell how much of the token was right. */
@@ -116,6 +139,8 @@ static void handle(void *context, const struct evs_http_request *request,
         response->status = 503;
     } else {
         enum evs_status status = send_data(report, name, request, response, &error);
+        if (status != EVS_OK)
+            response->body.size = 0;
         if (status == EVS_END) {
             response->status = 404;
         } else if (status != EVS_OK) {

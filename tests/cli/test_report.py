@@ -203,8 +203,9 @@ class View(Case):
         for host in "other.test", "localhost.other.test", "127.0.0.1.other.test":
             self.assertEqual(self.get("manifest", Host=host)[0], 403)
         self.assertEqual(self.get("manifest", method="POST")[0], 405)
-        for name in "tile/99999", "tile/-1", "tile/", "nothing":
+        for name in "tile/99999", "tile/-1", "tile/", "tile/0,", "tile/0,9", "nothing":
             self.assertEqual(self.get(name)[0], 404)
+        self.assertEqual(self.get("tile/1,0")[1], self.get("tile/1")[1] + self.get("tile/0")[1])
         self.assertEqual(self.get("events?from=x")[0], 400)
         taken = "view", recorded("fork.eventlog"), "--no-browser", "--port", self.address.port
         self.assertIn(b"cannot listen", self.evscope(*taken, code=2).stderr)

@@ -1,6 +1,7 @@
 // Where documents come from: the page itself, or the server that sent it.
 import { foldCase } from "../format";
 import type { Range } from "./manifest";
+import { Tile } from "./tile";
 
 export interface RawEvent {
   time: number;
@@ -27,6 +28,7 @@ export interface Source {
   kept: "none" | "messages" | "all";
   has(name: string): boolean;
   bytes(name: string): Promise<ArrayBuffer>;
+  tiles(ids: number[]): Promise<Tile[]>;
   events(query: EventQuery): Promise<EventPage>;
 }
 
@@ -89,8 +91,13 @@ function fileSource(detail: Detail): Source {
     return { events: found, until: Math.min(query.until, detail.page_ends_ns[index]) };
   }
 
+  async function tiles(ids: number[]): Promise<Tile[]> {
+    const documents = await Promise.all(ids.map((id) => bytes(`tile/${id}`)));
+    return documents.flatMap((each) => Tile.readAll(each));
+  }
+
   const has = (name: string) => document.getElementById(name) !== null;
-  return { resolution: detail.resolution_ns, kept: detail.events, has, bytes, events };
+  return { resolution: detail.resolution_ns, kept: detail.events, has, bytes, tiles, events };
 }
 
 async function download(name: string): Promise<ArrayBuffer> {
@@ -106,6 +113,8 @@ const serverSource: Source = {
   kept: "all",
   has: () => true,
   bytes: download,
+  // A request costs the browser more than a tile does.
+  tiles: async (ids) => Tile.readAll(await download(`tile/${ids.join()}`)),
   async events({ from, until, limit, messages, match }) {
     const values = new URLSearchParams({ from: `${from}`, until: `${until}`, limit: `${limit}` });
     if (messages) values.set("messages", "1");

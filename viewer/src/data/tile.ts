@@ -112,8 +112,14 @@ export class Tile implements Range {
   readonly channels = new Map<number, Channel>();
   private readonly streams = new Map<number, Slices | (() => Slices)>();
 
-  constructor(bytes: ArrayBuffer) {
-    const reader = new Reader(new Uint8Array(bytes));
+  /** Those that lie end to end in `bytes`. */
+  static readAll(bytes: ArrayBuffer): Tile[] {
+    const [reader, tiles] = [new Reader(new Uint8Array(bytes)), [] as Tile[]];
+    while (reader.at < bytes.byteLength) tiles.push(new Tile(reader));
+    return tiles;
+  }
+
+  private constructor(reader: Reader) {
     const next = () => reader.number();
     this.from = next();
     this.until = next();

@@ -1,7 +1,7 @@
 // Finds the tiles that make up a stretch of time, and loads them.
 import type { Range } from "./manifest";
 import type { Source } from "./source";
-import { type Child, Tile } from "./tile";
+import type { Child, Tile } from "./tile";
 
 /** The part of a tile that lies between `from` and `until`. Pieces count nothing twice. */
 export interface Piece extends Range {
@@ -17,6 +17,7 @@ export interface Cover {
 }
 
 const MOST_TILES = 160;
+const MOST_TILES_AT_ONCE = 16; // as in src/report/server.c
 const MOST_PIXELS_PER_BIN = 1.5;
 
 export class Tiles {
@@ -30,7 +31,7 @@ export class Tiles {
   ) {}
 
   static async open(source: Source, root: number): Promise<Tiles> {
-    return new Tiles(source, new Tile(await source.bytes(`tile/${root}`)));
+    return new Tiles(source, (await source.tiles([root]))[0]);
   }
 
   /** What there is now to draw `range` with, at this many nanoseconds to a pixel. */
@@ -71,7 +72,7 @@ export class Tiles {
 
   private cover(range: Range, sumsWillDo: (tile: Tile) => boolean): Cover {
     const pieces: Piece[] = [];
-    const requests: Promise<void>[] = [];
+    const missing: number[] = [];
     const visit = (tile: Tile) => {
       if (tile.children.length > 0 && sumsWillDo(tile)) {
         pieces.push({ tile, use: "sums", from: -Infinity, until: Infinity });
@@ -81,7 +82,7 @@ export class Tiles {
       pieces.push(piece);
       for (const child of tile.children) {
         if (child.until < range.from || child.from > range.until) continue;
-        const found = this.find(child, requests);
+        const found = this.find(child, missing);
         const use = found ? "slices" : "coarse";
         if (use !== piece.use) {
           piece.until = child.from;
@@ -91,25 +92,37 @@ export class Tiles {
       }
     };
     visit(this.root);
-    return { pieces, loading: requests.length > 0 ? Promise.all(requests) : null };
+    return { pieces, loading: missing.length > 0 ? this.request(missing) : null };
   }
 
-  private find({ id }: Child, requests: Promise<void>[]): Tile | undefined {
+  private find({ id }: Child, missing: number[]): Tile | undefined {
     const tile = this.loaded.get(id);
     if (tile) {
       // A map keeps its order of insertion, so the first is the least recently used.
       this.loaded.delete(id);
       this.loaded.set(id, tile);
     } else if (this.source.has(`tile/${id}`)) {
-      if (!this.requests.has(id)) this.requests.set(id, this.load(id));
-      requests.push(this.requests.get(id)!);
+      missing.push(id);
     }
     return tile;
   }
 
-  private async load(id: number): Promise<void> {
-    this.loaded.set(id, new Tile(await this.source.bytes(`tile/${id}`)));
-    this.requests.delete(id);
+  private request(ids: number[]): Promise<unknown> {
+    const unasked = ids.filter((id) => !this.requests.has(id));
+    while (unasked.length > 0) {
+      const some = unasked.splice(0, MOST_TILES_AT_ONCE);
+      const loading = this.load(some);
+      for (const id of some) this.requests.set(id, loading);
+    }
+    return Promise.all(ids.map((id) => this.requests.get(id)!));
+  }
+
+  private async load(ids: number[]): Promise<void> {
+    const tiles = await this.source.tiles(ids);
+    ids.forEach((id, i) => {
+      this.loaded.set(id, tiles[i]);
+      this.requests.delete(id);
+    });
     for (const old of this.loaded.keys())
       if (this.loaded.size > MOST_TILES) this.loaded.delete(old);
   }

@@ -95,7 +95,7 @@ function spread(
 export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns {
   const { mode, layers } = track.style;
   const isLevel = mode === "level";
-  const columns: Columns = [];
+  const columns: Columns = Array.from({ length: KINDS });
   const wanted = new Set(layers.map((layer) => layer.kind));
 
   const add = (kind: number, amount: number, from: number, until: number) => {

@@ -41,42 +41,59 @@ export function fitText(
   context.fillText(letters.join(""), x, y, room);
 }
 
-function tallest(track: Track, columns: Columns, width: number): number {
+// The loops over columns are functions of their own, which the browser compiles sooner and once.
+function addColumns(sums: Float64Array, values: Float64Array, stacks: boolean): number {
   let most = 0;
-  for (let x = 0; x < width; x++) {
-    let sum = 0;
-    for (const values of columns) {
-      const value = values?.[x] ?? 0;
-      sum = track.style.mode === "level" ? Math.max(sum, value) : sum + value;
-    }
-    most = Math.max(most, sum);
+  for (let x = 0; x < sums.length; x++) {
+    sums[x] = stacks ? sums[x] + values[x] : values[x];
+    most = Math.max(most, sums[x]);
   }
-  return track.style.mode === "occupancy" ? Math.max(1, Math.round(most)) : most;
+  return most;
+}
+
+function tallest(track: Track, columns: Columns, width: number): number {
+  const { mode } = track.style;
+  const sums = new Float64Array(width);
+  const tops = columns.map((values) => (values ? addColumns(sums, values, mode !== "level") : 0));
+  const most = Math.max(0, ...tops);
+  return mode === "occupancy" ? Math.max(1, Math.round(most)) : most;
+}
+
+/** A layer's place in each column, in pixels from the floor. */
+interface Band {
+  from: Int32Array;
+  to: Int32Array;
+  /** The share of the track's height that the layers so far take. */
+  sums: Float64Array;
+  height: number;
 }
 
 /** Whatever is not nothing gets a pixel, so that one rare pause shows at any scale. */
+function raise(band: Band, values: Float64Array, full: number, quiet: boolean, common: boolean) {
+  const { from, to, sums, height } = band;
+  const mostShare = quiet ? QUIET_SHARE : 1;
+  for (let x = 0; x < values.length; x++) {
+    from[x] = to[x];
+    if (!(values[x] > 0)) continue;
+    sums[x] += values[x] / full;
+    to[x] = Math.max(from[x], Math.round(Math.min(sums[x], mostShare) * height));
+    if (quiet || (common && from[x] > 0)) continue;
+    to[x] = Math.min(height, Math.max(to[x], from[x] + 1));
+    from[x] = Math.min(from[x], to[x] - 1);
+  }
+}
+
 function paintLayers(scene: Scene, track: Track, columns: Columns, top: number, full: number) {
   const [{ width }, height] = [scene.scale, track.height - 4];
-  const stacks = track.style.mode !== "level";
   const layers = track.style.layers.filter((layer) => columns[layer.kind]);
   if (layers.length === 0) return;
   const raster = new Raster(width, height);
-  const [sums, from, to] = [new Float64Array(width), new Int32Array(width), new Int32Array(width)];
+  const [from, to, sums] = [new Int32Array(width), new Int32Array(width), new Float64Array(width)];
 
-  for (const { kind, quiet, common, colour: name } of layers) {
-    const values = columns[kind]!;
-    const mostShare = quiet ? QUIET_SHARE : 1;
-    if (!stacks) [sums, to].forEach((each) => each.fill(0));
-    from.set(to);
-    for (let x = 0; x < width; x++) {
-      if (!(values[x] > 0)) continue;
-      sums[x] += values[x] / full;
-      to[x] = Math.max(from[x], Math.round(Math.min(sums[x], mostShare) * height));
-      if (quiet || (common && from[x] > 0)) continue;
-      to[x] = Math.min(height, Math.max(to[x], from[x] + 1));
-      from[x] = Math.min(from[x], to[x] - 1);
-    }
-    raster.fill(colour(name), from, to);
+  for (const layer of layers) {
+    if (track.style.mode === "level") [sums, to].forEach((each) => each.fill(0));
+    raise({ from, to, sums, height }, columns[layer.kind]!, full, !!layer.quiet, !!layer.common);
+    raster.fill(colour(layer.colour), from, to);
   }
   raster.paint(scene.context, top + 2);
 }

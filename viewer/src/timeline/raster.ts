@@ -9,7 +9,8 @@ let pixels = new Uint32Array(image.data.buffer);
 
 function pixelOf(cssColour: string): number {
   if (!pixelsByColour.has(cssColour)) {
-    const hex = cssColour.slice(1).padEnd(8, "f");
+    scratch.fillStyle = cssColour; // which reads back as #rrggbb
+    const hex = `${scratch.fillStyle.slice(1)}ff`;
     const bytes = Uint8Array.from([0, 2, 4, 6], (at) => parseInt(hex.slice(at, at + 2), 16));
     pixelsByColour.set(cssColour, new Uint32Array(bytes.buffer)[0]);
   }
@@ -30,7 +31,7 @@ export class Raster {
     pixels.fill(0, 0, width * height);
   }
 
-  /** Heights count from the floor. The colour is #rrggbb or #rrggbbaa. */
+  /** Heights count from the floor. The colour must be opaque. */
   fill(cssColour: string, from: Int32Array, to: Int32Array): void {
     const [{ width, height }, pixel, out] = [this, pixelOf(cssColour), pixels];
     for (let x = 0; x < width; x++)
