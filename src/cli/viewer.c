@@ -32,6 +32,7 @@ bool open_report(struct evs_report *report, struct input *input, const struct in
     options->start_prefix = option_value(call, OPTION_SPAN_START);
     options->stop_prefix = option_value(call, OPTION_SPAN_STOP);
     options->with_environment = option_given(call, OPTION_ENVIRONMENT);
+    options->chooses_run = option_given(call, OPTION_RUN);
     options->budget_bytes = budget_bytes;
     if (!input_open_either(input, call, path, is_profile))
         return false;

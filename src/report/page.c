@@ -20,7 +20,9 @@
 #define BUDGET_BYTES_PER_MESSAGE 40
 
 struct packer {
-    struct evs_buffer *out;
+    struct evs_output *file;
+    struct evs_buffer *out; /* what is not yet written, and can be taken back */
+    size_t written_bytes;
     const struct evs_report *report;
     struct evs_error *error;
     z_stream stream;
@@ -66,7 +68,8 @@ static size_t room_left(const struct packer *packer)
     size_t budget_bytes = packer->report->options.budget_bytes;
 
     return budget_bytes -
-           evs_min(packer->out->size + packer->pages.size + CLOSING_BYTES, budget_bytes);
+           evs_min(packer->written_bytes + packer->out->size + packer->pages.size + CLOSING_BYTES,
+                   budget_bytes);
 }
 
 /* Adds `packed`, in base64, so no text from a log is ever parsed as HTML. EVS_END: no room. */
@@ -106,7 +109,12 @@ static enum evs_status pack_tile(struct packer *packer, size_t index)
     enum evs_status status =
         evs_tiles_read(&packer->report->tiles, index, &packer->packed, packer->error);
     snprintf(name, sizeof name, "tile/%zu", index);
-    return status == EVS_OK ? embed(packer, name) : status;
+    if (status == EVS_OK)
+        status = embed(packer, name);
+    if (status != EVS_OK)
+        return status;
+    packer->written_bytes += packer->out->size;
+    return evs_output_drain(packer->file, packer->out, packer->error);
 }
 
 /* All of it, or with EVS_END none. */
@@ -247,20 +255,24 @@ static enum evs_status pack_all(struct packer *packer, struct evs_page_detail *d
     return status == EVS_OK && packer->out->failed ? evs_out_of_memory(packer->error) : status;
 }
 
-enum evs_status evs_write_page(struct evs_buffer *out, const struct evs_report *report,
+enum evs_status evs_write_page(struct evs_output *file, const struct evs_report *report,
                                struct evs_bytes viewer, struct evs_page_detail *detail,
                                struct evs_error *error)
 {
-    struct packer packer = {.out = out, .report = report, .error = error};
+    struct evs_buffer out = {0};
+    struct packer packer = {.file = file, .out = &out, .report = report, .error = error};
 
     *detail = (struct evs_page_detail){0};
     if (deflateInit2(&packer.stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return evs_out_of_memory(error);
-    evs_buffer_append(out, viewer.data, viewer.size);
+    evs_buffer_append(&out, viewer.data, viewer.size);
     enum evs_status status = pack_all(&packer, detail);
 
+    if (status == EVS_OK)
+        status = evs_output_drain(file, &out, error);
     deflateEnd(&packer.stream);
+    evs_buffer_free(&out);
     evs_buffer_free(&packer.packed);
     evs_buffer_free(&packer.pages);
     return status;

@@ -3,6 +3,7 @@
 #define EVS_REPORT_PAGE_H
 
 #include "base/limits.h"
+#include "io/output_file.h"
 #include "report/report.h"
 
 #define EVS_DEFAULT_PAGE_BYTES 10000000U
@@ -17,8 +18,8 @@ struct evs_page_detail {
     } events;
 };
 
-/* EVS_INVALID if even the coarsest picture is over the report's budget. */
-enum evs_status evs_write_page(struct evs_buffer *out, const struct evs_report *report,
+/* EVS_INVALID, with nothing written, if even the coarsest picture is over the report's budget. */
+enum evs_status evs_write_page(struct evs_output *file, const struct evs_report *report,
                                struct evs_bytes viewer, struct evs_page_detail *detail,
                                struct evs_error *error);
 

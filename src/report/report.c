@@ -158,8 +158,7 @@ enum evs_status evs_report_prepare(struct evs_report *report, struct evs_log *lo
     report->timeline.queue.pool = evs_log_pool(log);
     report->timeline.clock = &report->clock;
     report->timeline.name_budget_bytes = options->budget_bytes / NAME_SHARE;
-    evs_timeline_observe(&report->timeline, model);
-    return report->timeline.failed ? evs_out_of_memory(error) : EVS_OK;
+    return EVS_OK;
 }
 
 static struct evs_tile_plan plan_tiles(const struct evs_report *report,

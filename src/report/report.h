@@ -13,6 +13,7 @@ struct evs_report_options {
     struct evs_window window;
     const char *start_prefix, *stop_prefix; /* of spans; NULL for the usual ones */
     bool with_environment;
+    bool chooses_run;    /* whose profiles to show */
     bool is_served;      /* so every tile is kept, whatever the budget */
     size_t budget_bytes; /* of the page, which bounds names and tables */
 };
@@ -33,13 +34,12 @@ struct evs_report {
     EVS_ARRAY(struct evs_document) documents;
 };
 
-/* Makes the tiles, and the tabs that are no profile. */
+/* Makes the tiles, the tabs that are no profile, and any other that needs no further pass. */
 enum evs_status evs_report_index(struct evs_report *report, struct evs_log *log,
                                  struct evs_error *error);
 void evs_report_free(struct evs_report *report);
 
-/* For what draws the slices itself: sets the clock, and the model and timeline up to be run.
- * evs_timeline_finish() must follow. */
+/* For what draws the slices itself: sets the clock, and the settings of model and timeline. */
 enum evs_status evs_report_prepare(struct evs_report *report, struct evs_log *log,
                                    struct evs_model *model, struct evs_error *error);
 

@@ -360,8 +360,10 @@ enum evs_status evs_write_svg(struct evs_buffer *out, struct evs_report *report,
     enum evs_status status = evs_report_prepare(report, log, &model, error);
     picture.grid.from_ns = picture.from_ns = report->clock.from_ns;
     picture.until_ns = evs_max(report->clock.until_ns, picture.from_ns + 1);
-    if (status == EVS_OK)
+    if (status == EVS_OK) {
+        evs_timeline_observe(&report->timeline, &model);
         status = evs_model_run(&model, log, error);
+    }
     status = evs_timeline_finish(&report->timeline, status, error);
     if (status == EVS_OK) {
         draw(&picture, report->options.title);

@@ -77,6 +77,13 @@ static enum evs_status report_gc(const struct evs_gc *gc, struct evs_result *res
     return EVS_OK;
 }
 
+/* Whether the summary will read the very profile that `evscope heap` would, if there is but one. */
+static bool reads_whole_profile(const struct evs_report *report)
+{
+    return !report->options.chooses_run && evs_window_is_whole(report->options.window) &&
+           evs_log_verdict(report->log, &(struct evs_error){0}) == EVS_END;
+}
+
 enum evs_status evs_add_model_tabs(struct evs_report *report, struct evs_model *model,
                                    struct evs_error *error)
 {
@@ -85,8 +92,12 @@ enum evs_status evs_add_model_tabs(struct evs_report *report, struct evs_model *
     struct evs_summary summary;
     struct evs_thread_stats threads;
     struct evs_span_stats spans;
+    struct evs_heap_profile *heap = &summary.heap_profile;
 
+    /* The summary comes first, since only the first observer can speed up thread switches. */
     evs_summary_observe(&summary, model);
+    heap->keeps_values = reads_whole_profile(report);
+    evs_timeline_observe(&report->timeline, model);
     evs_thread_stats_observe(&threads, model, &scope);
     evs_span_stats_observe(&spans, model, &scope);
     enum evs_status status = evs_model_run(model, report->log, error);
@@ -104,6 +115,9 @@ enum evs_status evs_add_model_tabs(struct evs_report *report, struct evs_model *
     if (status == EVS_OK)
         status = add_tab(report, "sparks", evs_spark_stats_report(&summary.sparks, &result, error),
                          &result, error);
+    if (status == EVS_OK && heap->keeps_values && heap->scope.run_count == 1 &&
+        heap->censuses.count > 0)
+        status = evs_add_heap_tab(report, heap, error);
     evs_summary_free(&summary);
     evs_thread_stats_free(&threads);
     evs_span_stats_free(&spans);

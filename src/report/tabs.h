@@ -12,7 +12,7 @@
 #include "analysis/time_profile.h"
 #include "report/report.h"
 
-/* Runs the model, which the timeline observes already, for every tab that follows it. */
+/* Runs the model, for the timeline and for every tab that follows it. */
 enum evs_status evs_add_model_tabs(struct evs_report *report, struct evs_model *model,
                                    struct evs_error *error);
 

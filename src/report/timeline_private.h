@@ -36,7 +36,7 @@ struct evs_window evs_timeline_window(const struct evs_timeline *timeline, uint6
 /* Takes the slice that has been written at `queue.next`, in the log's own time. */
 void evs_timeline_commit(struct evs_timeline *timeline);
 
-/* Field by field: copying a struct that has just been filled in would stall on every slice. */
+/* Field by field: a wide load of fields that were just stored one by one stalls the processor. */
 static EVS_ALWAYS_INLINE void evs_timeline_emit(struct evs_timeline *timeline,
                                                 struct evs_slice slice)
 {

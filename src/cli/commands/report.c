@@ -34,7 +34,7 @@ static void tell_of_detail(const struct evs_page_detail *detail)
     evs_buffer_free(&text);
 }
 
-static enum evs_status make_page(struct evs_buffer *out, struct evs_report *report,
+static enum evs_status make_page(struct evs_output *file, struct evs_report *report,
                                  struct input *input, const struct invocation *call,
                                  struct evs_bytes viewer)
 {
@@ -42,9 +42,24 @@ static enum evs_status make_page(struct evs_buffer *out, struct evs_report *repo
     enum evs_status status = index_report(report, input, call);
 
     if (status == EVS_OK)
-        status = evs_write_page(out, report, viewer, &detail, &input->error);
+        status = evs_write_page(file, report, viewer, &detail, &input->error);
     if (status == EVS_OK && input->log && detail.events != EVS_ALL_EVENTS)
         tell_of_detail(&detail);
+    return status;
+}
+
+static enum evs_status make_picture(struct evs_output *file, struct evs_report *report,
+                                    struct input *input)
+{
+    struct evs_buffer text = {0};
+
+    if (!input->log)
+        return evs_fail(&input->error, EVS_INVALID, EVS_NO_OFFSET,
+                        "only an eventlog has a timeline to draw; write HTML instead");
+    enum evs_status status = evs_write_svg(&text, report, input->log, &input->error);
+    if (status == EVS_OK)
+        status = evs_output_drain(file, &text, &input->error);
+    evs_buffer_free(&text);
     return status;
 }
 
@@ -52,11 +67,9 @@ static enum exit_code run(const struct invocation *call)
 {
     uint64_t megabytes = EVS_DEFAULT_PAGE_BYTES / MEGABYTE;
     struct evs_report report = {0};
-    struct evs_buffer text = {0};
     struct evs_bytes viewer = {0};
     struct output output;
     struct input input;
-    enum evs_status status;
 
     if (!option_number(call, OPTION_MAX_SIZE, 1, EVS_MAX_PAGE_BYTES / MEGABYTE, &megabytes) ||
         (!wants_svg(call) && !find_viewer(&viewer)) ||
@@ -65,16 +78,9 @@ static enum exit_code run(const struct invocation *call)
     if (!output_open(&output, call, option_value(call, OPTION_OUTPUT), OUTPUT_TEXT))
         return input_abandon(&input);
 
-    if (!wants_svg(call))
-        status = make_page(&text, &report, &input, call, viewer);
-    else if (input.log)
-        status = evs_write_svg(&text, &report, input.log, &input.error);
-    else
-        status = evs_fail(&input.error, EVS_INVALID, EVS_NO_OFFSET,
-                          "only an eventlog has a timeline to draw; write HTML instead");
-    if (status == EVS_OK)
-        status = evs_output_drain(output.file, &text, &input.error);
-    evs_buffer_free(&text);
+    enum evs_status status = wants_svg(call)
+                                 ? make_picture(output.file, &report, &input)
+                                 : make_page(output.file, &report, &input, call, viewer);
     evs_report_free(&report);
     return output_close(&output, &input, status);
 }
