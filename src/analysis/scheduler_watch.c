@@ -127,7 +127,6 @@ static EVS_ALWAYS_INLINE void on_interval(void *context, const struct evs_thread
     if (interval->thread->state == EVS_STATE_RUNNING) {
         uint64_t length_ns = interval->until_ns - interval->from_ns - interval->gc_ns;
         data->running_ns += length_ns;
-        watch->running_ns += length_ns;
         watch->cap_running_ns[interval->thread->cap % EVS_WATCHED_CAPS] += length_ns;
     }
     if (interval->next_cause == EVS_CAUSE_WOKEN && interval->thread->state == EVS_STATE_BLOCKED)
@@ -149,18 +148,25 @@ static EVS_ALWAYS_INLINE void on_interval(void *context, const struct evs_thread
     }
 }
 
-static void add_turn(struct evs_scheduler_watch *watch, struct evs_turns *lock,
-                     const struct evs_wakeup *wakeup, uint64_t turn_ns)
+/* On the watch's own clock. */
+static inline uint64_t time_of(const struct evs_scheduler_watch *watch,
+                               const struct evs_wakeup *wakeup)
+{
+    return wakeup->mutator_ns - watch->origin_ns;
+}
+
+static EVS_ALWAYS_INLINE void add_turn(struct evs_scheduler_watch *watch, struct evs_turns *lock,
+                                       const struct evs_wakeup *wakeup, uint64_t turn_ns)
 {
     evs_episodes_add(&lock->turns, wakeup->thread->since_ns, wakeup->time_ns, turn_ns);
-    lock->waited_ns += watch->mutator_ns - data_of(watch, wakeup->thread)->blocked_ns;
+    lock->waited_ns += time_of(watch, wakeup) - data_of(watch, wakeup->thread)->blocked_ns;
     if ((lock->turns.count & (lock->turns.count - 1)) == 0)
         name(&lock->holder, wakeup->waker);
 }
 
 /* Two threads on a lock: each has a capability, yet blocks as soon as it has woken the other. */
-static bool take_turns(const struct evs_wakeup *wakeup, const struct thread_data *waker,
-                       const struct thread_data *woken, uint64_t turn_ns)
+static inline bool take_turns(const struct evs_wakeup *wakeup, const struct thread_data *waker,
+                              const struct thread_data *woken, uint64_t turn_ns)
 {
     return wakeup->thread->cap != wakeup->waker->cap &&
            woken->blocked_ns < waker->turn_ns + turn_ns / 2 && turn_ns / 8 < waker->last_turn_ns &&
@@ -172,7 +178,7 @@ static EVS_ALWAYS_INLINE void hand_over_mvar(struct evs_scheduler_watch *watch,
                                              const struct evs_wakeup *wakeup,
                                              struct thread_data *waker, struct thread_data *woken)
 {
-    uint64_t turn_ns = watch->mutator_ns - waker->turn_ns;
+    uint64_t turn_ns = time_of(watch, wakeup) - waker->turn_ns;
     bool goes_on = wakeup->thread->id == waker->waker
                        ? take_turns(wakeup, waker, woken, turn_ns)
                        : woken->blocked_ns <= waker->turn_ns + turn_ns / 2;
@@ -187,8 +193,9 @@ static EVS_ALWAYS_INLINE void hand_over_mvar(struct evs_scheduler_watch *watch,
 }
 
 /* A commit wakes all who retried. On a lock, whoever wakes that herd has been one of it. */
-static void hand_over_stm(struct evs_scheduler_watch *watch, const struct evs_wakeup *wakeup,
-                          struct thread_data *waker, struct thread_data *woken)
+static EVS_ALWAYS_INLINE void hand_over_stm(struct evs_scheduler_watch *watch,
+                                            const struct evs_wakeup *wakeup,
+                                            struct thread_data *waker, struct thread_data *woken)
 {
     const struct evs_thread *first = evs_model_thread(watch->model, waker->first_woken);
 
@@ -213,14 +220,15 @@ static EVS_ALWAYS_INLINE void on_wakeup(void *context, const struct evs_wakeup *
     struct evs_scheduler_watch *watch = context;
     struct thread_data *woken = data_of(watch, wakeup->thread);
 
-    advance(watch, wakeup->mutator_ns);
+    if (woken->activity == EVS_ACTIVITY_BLACK_HOLED) /* no other wait is in the sums */
+        advance(watch, wakeup->mutator_ns);
     if (wakeup->waker && wakeup->thread->cause == EVS_STOP_MVAR)
         hand_over_mvar(watch, wakeup, data_of(watch, wakeup->waker), woken);
     else if (wakeup->waker && wakeup->thread->cause == EVS_STOP_STM)
         hand_over_stm(watch, wakeup, data_of(watch, wakeup->waker), woken);
     watch->counts[woken->activity]--;
     watch->counts[woken->activity = EVS_ACTIVITY_OTHER]++;
-    woken->turn_ns = watch->mutator_ns;
+    woken->turn_ns = time_of(watch, wakeup);
     woken->turn_running_ns = woken->running_ns;
 }
 
@@ -294,6 +302,9 @@ static void on_period(void *context, const struct evs_period *period)
 
     (void)period;
     settle(watch);
+    watch->running_ns = 0;
+    for (size_t cap = 0; cap < EVS_WATCHED_CAPS; cap++)
+        watch->running_ns += watch->cap_running_ns[cap];
     watch->ticking = watch->model->threads.count > 0; /* logging restarts, and they live on */
     watch->disabled_caps = 0;
 }
