@@ -36,6 +36,22 @@ EVS_DEFINE_ACCESS(16)
 EVS_DEFINE_ACCESS(32)
 EVS_DEFINE_ACCESS(64)
 
+#define EVS_WRITE_AHEAD_BYTES 1024
+
+/*
+ * Asks for the cache line some bytes from `at`, which will soon be written and which another core
+ * may still hold. It may lie outside the array.
+ */
+static inline void evs_prefetch_to_write(const void *at, ptrdiff_t ahead_bytes)
+{
+    uintptr_t line = (uintptr_t)at + (uintptr_t)ahead_bytes;
+#ifdef __x86_64__ /* where the builtin asks only to read, unless the build names a processor */
+    __asm__("prefetchw (%0)" : : "r"(line));
+#else
+    __builtin_prefetch((const void *)line, 1);
+#endif
+}
+
 static inline uint64_t evs_min(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

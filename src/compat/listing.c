@@ -87,6 +87,7 @@ static void list_plainly(struct evs_buffer *buffer, const struct evs_event *even
                 return;
             end = buffer->data + buffer->capacity - 1;
         }
+        evs_prefetch_to_write(out, EVS_WRITE_AHEAD_BYTES);
         out = put_cap(put_time(out, event->time_ns, &face), event->cap);
         out = evs_put_event_text(out, event);
         *out++ = '\n';

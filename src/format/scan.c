@@ -93,6 +93,7 @@ static EVS_ALWAYS_INLINE void give(struct position *here, const struct evs_event
 {
     struct evs_event *event = here->out++;
 
+    evs_prefetch_to_write(event, EVS_WRITE_AHEAD_BYTES);
     event->time_ns = time_ns;
     event->payload = here->at + head_bytes;
     event->decl = pattern->decl;

@@ -40,6 +40,8 @@ static void merge_two(struct evs_run left, struct evs_run right, struct evs_even
         for (const struct evs_event *stop = out + steps; out < stop;) {
             size_t b_first = comes_before(b, a), a_last = comes_before(b_end - 1, a_end - 1);
             const struct evs_event *const firsts[] = {a, b}, *const ends[] = {b_end, a_end};
+            evs_prefetch_to_write(out, EVS_WRITE_AHEAD_BYTES);
+            evs_prefetch_to_write(out_end, -EVS_WRITE_AHEAD_BYTES);
             *out++ = *firsts[b_first];
             *--out_end = ends[a_last][-1];
             a += 1 - b_first;

@@ -43,6 +43,7 @@ void evs_digest_render(const void *context, const struct evs_batch *batch)
     const struct evs_other *const others_end = other + most_others;
 
     for (; event < end; event++, next++) {
+        evs_prefetch_to_write(next, EVS_WRITE_AHEAD_BYTES);
         if (EVS_LIKELY(boil_down(event, next)))
             continue;
         *next = no_switch;
