@@ -9,6 +9,15 @@ add_dependencies(fuzz_support evscope)
 target_include_directories(fuzz_support PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(fuzz_support PUBLIC test_support $<TARGET_PROPERTY:evscope,LINK_LIBRARIES>)
 
+# Tracing comparisons of numbers took a third of the time, mostly on the sanitizers' own checks, and
+# the mutator knows the format anyway. Comparisons of strings are still traced.
+if(EVSCOPE_FUZZ)
+  foreach(target evscope evscope_objects evscope_public_objects evscope_common_objects fuzz_support
+                 test_support)
+    target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+  endforeach()
+endif()
+
 set(eventlog_sample ../recorded/logs/ghc96-ticky.eventlog)
 set(report_sql_sample ../recorded/logs/healthy-batches.eventlog)
 set(live_sample ../recorded/logs/healthy-batches.eventlog)

@@ -15,6 +15,11 @@ from harness import END, RECORDED, ROOT, VARIABLE, block, contents, recorded, so
 
 AT_A_TIME = 2
 IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+# Short stacks and early reuse of memory are much cheaper. A finding run again shows whole stacks.
+SANITIZERS = {
+    "ASAN_OPTIONS": "malloc_context_size=3:quarantine_size_mb=24",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+}
 BLOCK_MARKER = 18
 WINDOW_EVENTS = 70
 EVENTS_OF_EACH_TYPE = 3
@@ -109,6 +114,7 @@ def command_line(build, seconds, target, folder):
         "entropic": 0,  # its bookkeeping took a third of the time
         "dict": folder / "words",
         "timeout": 10,
+        "purge_allocator_interval": -1,
         "malloc_limit_mb": 64,
         "close_fd_mask": 2,
         "artifact_prefix": f"{folder}/",
@@ -125,7 +131,7 @@ def fuzz(build, seconds, target):
     print(f"{target}: fuzzing for {seconds} s, with its output in {folder}/log", flush=True)
     began = time.monotonic()
     with open(folder / "log", "wb") as log, tempfile.TemporaryDirectory(dir=IN_MEMORY) as scratch:
-        environment = dict(os.environ, TMPDIR=scratch, UBSAN_OPTIONS="print_stacktrace=1")
+        environment = dict(os.environ, TMPDIR=scratch, **SANITIZERS)
         child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=log, env=environment)
         _, child.returncode, usage = os.wait4(child.pid, 0)
     wall, cpu = time.monotonic() - began, usage.ru_utime + usage.ru_stime
