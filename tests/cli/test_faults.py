@@ -481,7 +481,7 @@ class ShortOfMemory(Case):
             for number, run in enumerate(runs, 1):
                 status, output, said, files = run
                 if (status, output, files) == expected[:2] + expected[3:]:
-                    # `sql` may warn of more, as it loads every table if it cannot tell which it needs.
+                    # `sql` loads every table, and warns of more, if it cannot tell which it needs.
                     is_usual = expected[2] in said if "sql " in line else expected[2] == said
                     self.assertTrue(is_usual or b"out of memory" in said, said)
                     continue

@@ -95,7 +95,8 @@ static void check_repaired(void)
 {
     struct evs_buffer log = printed();
 
-    check_sound(evs_buffer_bytes(&log));
+    if (!is_sound(evs_buffer_bytes(&log)))
+        found("the repaired log is not sound");
     evs_buffer_free(&log);
 }
 

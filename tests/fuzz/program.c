@@ -59,13 +59,13 @@ void check_text(struct evs_bytes text)
             found("byte %zu of the text is the control character %u", i, text.data[i]);
 }
 
-void check_sound(struct evs_bytes log)
+bool is_sound(struct evs_bytes log)
 {
     struct transcript events = decode_in_chunks(log, SIZE_MAX, 1);
+    bool sound = events.verdict == EVS_END;
 
-    if (events.verdict != EVS_END)
-        found("the log that was written is not sound");
     transcript_free(&events);
+    return sound;
 }
 
 static void check_json(void)

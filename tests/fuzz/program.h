@@ -18,9 +18,10 @@ enum exit_code run_words(int count, char **words, const char *input);
 /* The same for words between spaces. Each "@" is `path`, and from "SELECT" on is one word. */
 enum exit_code run_line(const char *line, const char *path);
 
-/* Each is a finding unless so: UTF-8 with no control characters; a whole log with no damage. */
+/* A finding unless it is UTF-8 with no control characters. */
 void check_text(struct evs_bytes text);
-void check_sound(struct evs_bytes log);
+/* Whether it is a whole log with no damage. */
+bool is_sound(struct evs_bytes log);
 
 /* What the last command printed. The caller frees it. */
 struct evs_buffer printed(void);

@@ -43,17 +43,19 @@ static void write_every_form(struct watcher *watcher)
     evs_buffer_free(&text);
 }
 
-static void check_and_remove_dumps(const char *prefix)
+/* Returns whether all were sound. */
+static bool remove_dumps(const char *prefix)
 {
     char path[PATH_MAX + 32];
+    bool sound = true;
 
     for (unsigned number = 1;; number++) {
         snprintf(path, sizeof path, "%s-%u.eventlog", prefix, number);
         if (access(path, F_OK) != 0)
-            return;
+            return sound;
         struct evs_buffer dump = load_log(path);
         unlink(path);
-        check_sound(evs_buffer_bytes(&dump));
+        sound &= is_sound(evs_buffer_bytes(&dump));
         evs_buffer_free(&dump);
     }
 }
@@ -76,7 +78,7 @@ enum exit_code live_stand_in(struct invocation *call)
         watcher.display = option_given(call, OPTION_JSON) ? DISPLAY_JSON : DISPLAY_LINES;
         code = watcher_finish(&watcher);
         write_every_form(&watcher);
-        check_and_remove_dumps(prefix);
+        code = remove_dumps(prefix) ? code : EXIT_VERDICT_NO;
     }
     if (rmdir(folder) != 0)
         found("the recorder left a file behind in %s", folder);

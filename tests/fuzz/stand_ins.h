@@ -6,7 +6,7 @@
 
 /*
  * Watches a finished file or pipe as `live --once` does, and writes the final figures in every
- * form. Checks the text of the metrics, and that each dump of the recorder is a sound log.
+ * form. Checks the text of the metrics. EXIT_VERDICT_NO means that some dump was not a sound log.
  */
 enum exit_code live_stand_in(struct invocation *call);
 /* Only turns the options into flags, for builds of several kinds. */
