@@ -274,6 +274,7 @@ class UnusualFiles(HeapCase):
             gzip.compress(self.data),
             b"\xef\xbb\xbf" + self.data.replace(b"\n", b"\r\n"),
             self.data.rstrip(),
+            self.data.replace(b"\n", b" \r\n", 20) + b"  \n\n",
             self.data.replace(b"\t", b"    "),
             re.sub(rb"(SAMPLE \d+)\.", rb"\1,", self.data),
             self.data.replace(b"\nBEGIN_SAMPLE 0.2", b"\nMARK 0.1\nBEGIN_SAMPLE 0.2"),

@@ -126,6 +126,11 @@ class Ticky(ProfileCase):
         for variant in gzip.compress(REPORT), windows, REPORT.rstrip(), REPORT + b"1 other line\n":
             self.assertEqual(self.json("-", stdin=variant), expected)
 
+    def test_blanks_and_line_ends_as_editors_leave_them(self):
+        edited = REPORT.replace(b"\n", b" \n").replace(b"\n", b"\r\n  \n", 40) + b"\n\n"
+        self.assertEqual(self.json("-", stdin=edited), self.json("-", stdin=REPORT))
+        self.assert_refused(b"CR alone", self.file(REPORT.replace(b"\n", b"\r")))
+
     def test_a_report_cut_short_keeps_its_whole_rows(self):
         cut = REPORT[: REPORT.index(b"Main.user") + 6]
         self.assertEqual(self.json("-", stdin=cut, warning=b"cut short")["closure_count"], 2)
