@@ -328,7 +328,8 @@ class Machine(Case):
                 os.truncate(log, len(HEADER))
                 _, said = child.communicate()
             self.assertEqual(child.returncode, 2, line)
-            self.assertIn(b"the file became shorter while it was being read", said)
+            # A read that overlaps the truncation may get other bytes, rather than fewer.
+            self.assertRegex(said, b"the file (became shorter|changed) while it was being read")
 
     def test_a_file_overwritten_between_two_passes(self):
         """As when the program that wrote it is run again."""
