@@ -134,6 +134,7 @@ enum evs_status evs_log_keep(struct evs_log *log, struct evs_error *error)
     struct evs_buffer bytes = {0};
     int fd;
 
+    log->kept = true;
     if (source->seekable)
         return EVS_OK;
     if (log->streamed)

@@ -14,9 +14,22 @@ struct evs_log {
     struct evs_pool *pool;
     struct evs_log_facts facts;
     uint64_t stretches_counted; /* in `facts`, so that a second pass adds nothing twice */
-    bool streamed, indexed;
+    bool streamed, kept;
+    enum {
+        EVS_NO_CHUNKS,
+        EVS_CHUNKS_LISTED,
+        EVS_INDEXED,
+    } survey;
     struct evs_index index;
+    const struct evs_walk *lister; /* the walk that is listing the chunks now, or NULL */
 };
+
+static inline void evs_forget_chunks(struct evs_log *log)
+{
+    evs_index_free(&log->index);
+    log->survey = EVS_NO_CHUNKS;
+    log->lister = NULL;
+}
 
 static inline void evs_log_progress(const struct evs_log *log, const char *activity, uint64_t done,
                                     uint64_t total)

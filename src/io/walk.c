@@ -144,6 +144,38 @@ static void count_stretch(struct evs_walk *walk, const struct evs_yield *yield)
         facts->compression_fault = log->source.trouble;
 }
 
+static bool add_chunk(struct evs_log *log, const struct evs_stretch *stretch)
+{
+    const struct evs_yield *yield = stretch->yield;
+    const struct evs_cursor *start = &stretch->start;
+    struct evs_tally span = yield->tally;
+    uint64_t end = evs_min(stretch->stop, log->source.size);
+
+    for (size_t i = 0; i < yield->damage.count; i++) {
+        uint64_t time_ns = yield->damage.items[i].from_ns;
+        evs_tally_add(&span, &(struct evs_tally){1, time_ns, time_ns, 0});
+    }
+    struct evs_key first = {span.first_ns, start->offset};
+    if (start->phase == EVS_AFTER_HEADER && start->offset < stretch->stop) {
+        evs_tally_add(&span, &(struct evs_tally){.count = 1});
+        first = (struct evs_key){0, 0};
+    } else if (start->phase == EVS_IN_DAMAGE) {
+        first.offset = start->damage_offset;
+    }
+    if (span.count == 0)
+        return true;
+
+    struct evs_chunk chunk = {
+        .start = *start,
+        .stop = stretch->stop,
+        .first = first,
+        .last_ns = span.last_ns,
+        .event_count = yield->tally.count,
+        .cost_bytes = end - start->offset + span.count * sizeof(struct evs_event),
+    };
+    return EVS_PUSH(&log->index.chunks, chunk);
+}
+
 enum evs_status evs_walk_begin(struct evs_log *log, const struct evs_types *wanted,
                                struct evs_walk **walk, struct evs_error *error)
 {
@@ -155,6 +187,8 @@ enum evs_status evs_walk_begin(struct evs_log *log, const struct evs_types *want
     if (!*walk)
         return evs_out_of_memory(error);
     log->streamed = true;
+    if (log->kept && log->source.seekable && log->survey == EVS_NO_CHUNKS && !log->lister)
+        log->lister = *walk;
     (*walk)->log = log;
     (*walk)->wanted = wanted;
     (*walk)->slot_count = slot_count;
@@ -167,9 +201,15 @@ enum evs_status evs_walk_next(struct evs_walk *walk, struct evs_stretch *stretch
     const struct evs_source *source = &walk->log->source;
     enum evs_status status = source->seekable ? next_of_file(walk, stretch, error)
                                               : next_of_stream(walk, stretch, error);
+    if (status == EVS_END && walk->log->lister == walk) {
+        walk->log->survey = EVS_CHUNKS_LISTED;
+        walk->log->lister = NULL;
+    }
     if (status != EVS_OK)
         return status;
     count_stretch(walk, stretch->yield);
+    if (walk->log->lister == walk && !add_chunk(walk->log, stretch))
+        return evs_out_of_memory(error);
     if (source->seekable)
         evs_log_progress(walk->log, "reading", walk->cursor.offset, source->size);
     else
@@ -181,6 +221,8 @@ void evs_walk_end(struct evs_walk *walk)
 {
     if (!walk)
         return;
+    if (walk->log->lister == walk)
+        evs_forget_chunks(walk->log);
     for (size_t i = 0; i < walk->slot_count; i++) {
         evs_pool_wait(walk->log->pool, &walk->slots[i].job);
         evs_piece_free(&walk->slots[i].piece);

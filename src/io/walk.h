@@ -20,7 +20,10 @@ struct evs_walk;
 /* `wanted` must outlive the walk. */
 enum evs_status evs_walk_begin(struct evs_log *log, const struct evs_types *wanted,
                                struct evs_walk **walk, struct evs_error *error);
-/* EVS_OK, EVS_END or a failure. Adds what it meets to the log's facts. */
+/*
+ * EVS_OK, EVS_END or a failure. Adds what it meets to the log's facts. The first whole walk of a
+ * kept log also lists its chunks, so that time order needs no walk of its own.
+ */
 enum evs_status evs_walk_next(struct evs_walk *walk, struct evs_stretch *stretch,
                               struct evs_error *error);
 void evs_walk_end(struct evs_walk *walk);

@@ -187,9 +187,12 @@ enum evs_status evs_report_index(struct evs_report *report, struct evs_log *log,
     evs_model_init(&model);
     report->timeline.queue.add = evs_tiles_add;
     report->timeline.queue.sink = &report->tiles;
-    enum evs_status status = evs_report_prepare(report, log, &model, error);
+    /* The inventory comes first, so that its walk is the survey too. */
+    enum evs_status status = evs_log_keep(log, error);
     if (status == EVS_OK)
         status = evs_inventory_run(&inventory, log, error);
+    if (status == EVS_OK)
+        status = evs_report_prepare(report, log, &model, error);
     if (status == EVS_OK)
         status = evs_tiles_begin(&report->tiles, plan_tiles(report, &inventory), error);
     if (status == EVS_OK)
