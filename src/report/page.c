@@ -3,12 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include "report/events.h"
+#include "report/gzip.h"
 
-#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define EVENTS_PER_PAGE 8192
 #define MOST_TAG_BYTES 80 /* around a document */
 #define CLOSING_BYTES 256 /* kept for the last document, besides its list of pages */
@@ -25,7 +23,6 @@ struct packer {
     size_t written_bytes;
     const struct evs_report *report;
     struct evs_error *error;
-    z_stream stream;
     struct evs_buffer packed, pages;
     size_t page_count;
 };
@@ -85,20 +82,8 @@ static enum evs_status embed(struct packer *packer, const char *name)
 
 static enum evs_status pack_text(struct packer *packer, const char *name, struct evs_bytes text)
 {
-    z_stream *stream = &packer->stream;
-
-    if (deflateReset(stream) != Z_OK)
-        return evs_out_of_memory(packer->error);
-    size_t room = deflateBound(stream, text.size);
-    packer->packed.size = 0;
-    stream->next_in = text.data;
-    stream->avail_in = (uInt)text.size;
-    stream->next_out = evs_buffer_room(&packer->packed, room);
-    stream->avail_out = (uInt)room;
-    if (!stream->next_out || deflate(stream, Z_FINISH) != Z_STREAM_END)
-        return evs_out_of_memory(packer->error);
-    packer->packed.size = stream->total_out;
-    return embed(packer, name);
+    evs_gzip(&packer->packed, text, EVS_GZIP_TEXT);
+    return packer->packed.failed ? evs_out_of_memory(packer->error) : embed(packer, name);
 }
 
 static enum evs_status pack_tile(struct packer *packer, size_t index)
@@ -263,15 +248,11 @@ enum evs_status evs_write_page(struct evs_output *file, const struct evs_report 
     struct packer packer = {.file = file, .out = &out, .report = report, .error = error};
 
     *detail = (struct evs_page_detail){0};
-    if (deflateInit2(&packer.stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return evs_out_of_memory(error);
     evs_buffer_append(&out, viewer.data, viewer.size);
     enum evs_status status = pack_all(&packer, detail);
 
     if (status == EVS_OK)
         status = evs_output_drain(file, &out, error);
-    deflateEnd(&packer.stream);
     evs_buffer_free(&out);
     evs_buffer_free(&packer.packed);
     evs_buffer_free(&packer.pages);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "io/fd.h"
-#include "report/tile_gzip.h"
+#include "report/gzip.h"
 
 /* Later slices may be this many times cheaper than those so far. */
 #define FORECAST_MARGIN 1.5
@@ -36,7 +36,7 @@ static const struct evs_buffer *encode_tile(struct evs_tiles *tiles,
 {
     struct evs_buffer *out = &tiles->encoded;
 
-    out->size = tiles->packed.size = 0;
+    out->size = 0;
     EVS_APPEND_NUMBERS(out, open->from_ns, tiles->clock_ns, open->grid.shift);
     for (size_t i = 0; i < open->child_count; i++) {
         const struct evs_tile *child = &tiles->all.items[open->children[i]];
@@ -48,7 +48,7 @@ static const struct evs_buffer *encode_tile(struct evs_tiles *tiles,
     evs_append_streams(out, &open->streams);
     if (tiles->plan.budget_bytes == 0 || out->failed)
         return out;
-    evs_append_tile_gzip(&tiles->packed, evs_buffer_bytes(out));
+    evs_gzip(&tiles->packed, evs_buffer_bytes(out), EVS_GZIP_TILE);
     return &tiles->packed;
 }
 

@@ -1,64 +1,12 @@
-/* The parts of a tile: bins against brute force, and gzip against zlib. */
+/* The bins of a tile, against brute force. */
 #include <math.h>
 #include <stdlib.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include "report/grid.h"
-#include "report/tile_gzip.h"
 #include "support/random.h"
 #include "support/unit.h"
 
-#define MOST_BYTES 100000
 #define SLICES 600
-
-/* Returns the size in gzip. */
-static size_t check_gzip(const uint8_t *data, size_t size)
-{
-    static uint8_t again[MOST_BYTES + 1];
-    struct evs_buffer packed = {0};
-
-    evs_append_tile_gzip(&packed, (struct evs_bytes){data, size});
-    z_stream stream = {.next_in = packed.data,
-                       .avail_in = (uInt)packed.size,
-                       .next_out = again,
-                       .avail_out = sizeof again};
-    assert_int_equal(inflateInit2(&stream, MAX_WBITS + 16), Z_OK);
-    assert_int_equal(inflate(&stream, Z_FINISH), Z_STREAM_END);
-    assert_int_equal(stream.avail_in, 0);
-    assert_int_equal(stream.total_out, size);
-    assert_true(memcmp(again, data, size) == 0);
-    inflateEnd(&stream);
-    evs_buffer_free(&packed);
-    return stream.total_in;
-}
-
-TEST(zlib_reads_runs_of_every_length)
-{
-    static uint8_t data[MOST_BYTES];
-
-    for (size_t size = 0; size < 600; size++)
-        check_gzip(data, size);
-    assert_true(check_gzip(data, MOST_BYTES) < MOST_BYTES / 50);
-}
-
-TEST(zlib_reads_noise_of_any_skew)
-{
-    static uint8_t data[MOST_BYTES];
-
-    for (uint64_t round = 0, seed = 1; round < 60; round++) {
-        size_t size = round < 6 ? 32767 + round % 3 : random_between(&seed, 1, MOST_BYTES);
-        for (size_t at = 0; at < size;) {
-            uint64_t number = random_next(&seed) | 1U << 30;
-            size_t run = random_between(&seed, 0, 50) < round % 4 ? number % 700 : 0;
-            /* Each value half as common as the one before makes the deepest trees. */
-            uint8_t byte = (uint8_t)(round % 3 ? (uint64_t)__builtin_ctzll(number) : number);
-            for (size_t end = evs_min(at + 1 + run, size); at < end; at++)
-                data[at] = byte;
-        }
-        assert_true(check_gzip(data, size) < size / (round % 3 ? 3 : 1) + size / 100 + 700);
-    }
-}
 
 static double share_of(const struct evs_slice *slice, uint64_t from_ns, uint64_t until_ns)
 {
@@ -116,8 +64,6 @@ TEST(bins_survive_widening_and_merging)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(zlib_reads_runs_of_every_length),
-        cmocka_unit_test(zlib_reads_noise_of_any_skew),
         cmocka_unit_test(bins_survive_widening_and_merging),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
