@@ -17,6 +17,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_XOPEN_SOURCE=700 _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+# Observers read intervals whose fields the model has just stored one by one. Loading two such
+# fields as one vector stalls the processor, at every thread switch.
+add_compile_options(-fno-tree-slp-vectorize)
 if(EVSCOPE_WERROR)
   add_compile_options(-Werror)
 endif()

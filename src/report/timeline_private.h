@@ -42,6 +42,7 @@ static EVS_ALWAYS_INLINE void evs_timeline_emit(struct evs_timeline *timeline,
 {
     struct evs_slice *next = timeline->queue.next;
 
+    evs_prefetch_to_write(next, EVS_WRITE_AHEAD_BYTES);
     next->from_ns = slice.from_ns;
     next->until_ns = slice.until_ns;
     next->value = slice.value;
