@@ -202,12 +202,64 @@ TEST(a_window_takes_exactly_the_events_inside_it)
     evs_buffer_free(&made.log);
 }
 
+static void skip_batches(struct evs_pass *pass, size_t most)
+{
+    struct evs_batch batch;
+
+    while (most > 0 && evs_pass_next(pass, &batch, NULL) == EVS_OK)
+        most--;
+}
+
+/* A kept log takes its index from a pass in file order, if that is whole. */
+TEST(passes_in_file_order_never_spoil_time_order)
+{
+    struct made made = make_log((struct shape){4, 8000, 500, STEPS_BACK, false}, 3);
+    const char *path = scratch_log(evs_buffer_bytes(&made.log));
+    struct evs_query query = {0};
+
+    transcript_sort(&made.expected);
+    evs_types_add_events(&query.types);
+    for (unsigned way = 0; way < 4; way++) {
+        bool is_whole = way % 2, stays_open = way / 2;
+        struct evs_pass *earlier, *pass;
+        struct evs_log *log;
+        struct evs_batch batch;
+        size_t count = 0;
+
+        assert_int_equal(
+            evs_log_open(path, &(struct evs_log_options){.piece_bytes = 1000}, &log, NULL), EVS_OK);
+        assert_int_equal(evs_log_keep(log, NULL), EVS_OK);
+        query.order = EVS_FILE_ORDER;
+        assert_int_equal(evs_pass_begin(log, &query, &earlier, NULL), EVS_OK);
+        skip_batches(earlier, is_whole ? SIZE_MAX : 5);
+        if (!stays_open)
+            evs_pass_end(earlier);
+        query.order = EVS_TIME_ORDER;
+        assert_int_equal(evs_pass_begin(log, &query, &pass, NULL), EVS_OK);
+        if (stays_open) {
+            skip_batches(earlier, SIZE_MAX);
+            evs_pass_end(earlier);
+        }
+        while (evs_pass_next(pass, &batch, NULL) == EVS_OK)
+            for (size_t i = 0; i < batch.count; i++) {
+                assert_true(count < made.expected.lines.count);
+                assert_int_equal(batch.events[i].offset, made.expected.lines.items[count++].offset);
+            }
+        assert_int_equal(count, made.expected.lines.count);
+        evs_pass_end(pass);
+        evs_log_close(log);
+    }
+    transcript_free(&made.expected);
+    evs_buffer_free(&made.log);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(time_order_is_a_stable_sort_under_any_disorder),
         cmocka_unit_test(blocks_may_be_missing_or_have_loose_bounds),
         cmocka_unit_test(any_chunking_and_any_jobs_give_the_same_events),
+        cmocka_unit_test(passes_in_file_order_never_spoil_time_order),
         cmocka_unit_test(a_window_takes_exactly_the_events_inside_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
