@@ -44,11 +44,13 @@ EVS_DEFINE_ACCESS(64)
  */
 static inline void evs_prefetch_to_write(const void *at, ptrdiff_t ahead_bytes)
 {
-    uintptr_t line = (uintptr_t)at + (uintptr_t)ahead_bytes;
+    const char *line =
+        (const char *)((uintptr_t)at +
+                       (uintptr_t)ahead_bytes); /* NOLINT(performance-no-int-to-ptr) */
 #ifdef __x86_64__ /* where the builtin asks only to read, unless the build names a processor */
-    __asm__("prefetchw (%0)" : : "r"(line));
+    __asm__("prefetchw %0" : : "m"(*line));
 #else
-    __builtin_prefetch((const void *)line, 1);
+    __builtin_prefetch(line, 1);
 #endif
 }
 

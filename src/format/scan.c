@@ -1,5 +1,7 @@
 #include "format/scan.h"
 
+#include <stddef.h>
+
 /* The whole length of the variable-size event at `at`, or 0 if it is at all unusual. */
 static size_t variable_stride(const struct evs_decl *decl, const uint8_t *at, size_t room)
 {
@@ -17,34 +19,34 @@ static size_t variable_stride(const struct evs_decl *decl, const uint8_t *at, si
     return decl->type == EVS_IPE && payload.size > 0 && used == payload.size - 1 ? stride - 1 : 0;
 }
 
-/*
- * One of the three types that make up most of a busy log. Looking a length up by the id just read
- * makes each event wait for two loads; a branch on the id lets the processor run ahead instead.
- */
-struct common_type {
-    size_t stride;
-    bool wanted;
-    struct evs_event pattern;
+/* How far the scan has come. */
+struct position {
+    const uint8_t *at;
+    uint64_t time_ns; /* of the last event taken */
+    struct evs_event *out;
+    size_t count;
 };
 
-#define LEAST_BYTES_FOR_COMMON_TYPES 256
+/* All of an event that its type and block decide. */
+struct pattern {
+    size_t stride;
+    struct evs_event event;
+};
 
-/* What the loop seldom needs, kept apart so that the rest stays in registers. */
+/* What the loops seldom need, kept apart so that the rest stays in registers. */
 struct surroundings {
     const struct evs_header *header;
     const struct evs_block *block;
+    const struct evs_types *wanted;
+    uint64_t offset_bias;           /* an address plus this is an offset */
     uint64_t least_ns, greatest_ns; /* of the events before each step back in time */
     const uint8_t *stepped_to;      /* the event after the last such step */
-    struct common_type run, stop, wakeup;
-    const uint8_t *common_end; /* before it, an event of those types needs no check of its length */
+    const uint8_t *switches_end;    /* a switch before it needs no check of its length */
+    struct pattern run, stop, wakeup;
+    bool wants_switches;
 };
 
-struct position {
-    const uint8_t *at, *taken, *taken_before;
-    struct evs_event *out;
-    uint64_t offset_bias; /* an address plus this is an offset */
-    size_t count;
-};
+#define LEAST_BYTES_FOR_SWITCHES 256
 
 static inline uint64_t time_at(const uint8_t *at)
 {
@@ -56,40 +58,31 @@ static inline size_t stride_of(const struct evs_header *header, size_t id)
     return id < EVS_SCHEMA_IDS ? header->strides[id] : EVS_STRIDE_UNUSUAL;
 }
 
-static inline struct evs_event pattern_of(const struct evs_decl *decl, size_t stride, uint16_t cap)
+static inline bool is_wanted(const struct surroundings *around, size_t id)
 {
-    return (struct evs_event){
-        .decl = decl, .size = stride - decl->head_bytes, .cap = cap, .type = decl->type};
+    return around->wanted->has[around->header->slots[id]];
 }
 
-/* False unless its events have one length. */
-static inline bool describe(struct common_type *common, const struct surroundings *around,
-                            size_t id, const struct evs_types *wanted)
+static inline bool looks_ordinary(const struct evs_header *header, const struct evs_block *block,
+                                  const uint8_t *at)
 {
-    common->stride = around->header->strides[id];
-    if (common->stride <= EVS_STRIDE_VARIABLE)
-        return false;
-    common->wanted = wanted->has[around->header->slots[id]];
-    common->pattern = pattern_of(around->header->low_ids[id], common->stride, around->block->cap);
-    return true;
+    return stride_of(header, evs_load16(at)) != EVS_STRIDE_UNUSUAL &&
+           evs_block_spans(block, time_at(at));
 }
 
-static const uint8_t *prepare_common_types(struct surroundings *around,
-                                           const struct evs_types *wanted, const uint8_t *at,
-                                           const uint8_t *end)
+static inline struct pattern pattern_of(const struct surroundings *around, size_t id, size_t stride)
 {
-    if (end - at < LEAST_BYTES_FOR_COMMON_TYPES ||
-        !describe(&around->run, around, EVS_RUN_THREAD, wanted) ||
-        !describe(&around->stop, around, EVS_STOP_THREAD, wanted) ||
-        !describe(&around->wakeup, around, EVS_THREAD_WAKEUP, wanted))
-        return at;
-    size_t longest =
-        evs_max(around->run.stride, evs_max(around->stop.stride, around->wakeup.stride));
-    return end - evs_min(longest, (size_t)(end - at));
+    const struct evs_decl *decl = around->header->low_ids[id];
+
+    return (struct pattern){stride,
+                            {.decl = decl,
+                             .size = stride - decl->head_bytes,
+                             .cap = around->block->cap,
+                             .type = decl->type}};
 }
 
 static EVS_ALWAYS_INLINE void give(struct position *here, const struct evs_event *pattern,
-                                   size_t head_bytes, uint64_t time_ns)
+                                   size_t head_bytes, uint64_t time_ns, uint64_t offset_bias)
 {
     struct evs_event *event = here->out++;
 
@@ -97,75 +90,92 @@ static EVS_ALWAYS_INLINE void give(struct position *here, const struct evs_event
     event->time_ns = time_ns;
     event->payload = here->at + head_bytes;
     event->decl = pattern->decl;
-    event->offset = (uintptr_t)here->at + here->offset_bias;
-    event->size = pattern->size;
-    event->cap = pattern->cap;
-    event->type = pattern->type;
+    event->offset = (uintptr_t)here->at + offset_bias;
+    memcpy(&event->size, &pattern->size, sizeof *event - offsetof(struct evs_event, size));
 }
 
-static EVS_ALWAYS_INLINE void pass(struct position *here, size_t stride)
+static bool prepare_switch(struct surroundings *around, size_t id, struct pattern *pattern)
 {
-    here->taken_before = here->taken;
-    here->taken = here->at;
-    here->at += stride;
-    here->count++;
+    size_t stride = around->header->strides[id];
+
+    if (stride <= EVS_STRIDE_VARIABLE || stride > LEAST_BYTES_FOR_SWITCHES ||
+        is_wanted(around, id) != around->wants_switches)
+        return false;
+    *pattern = pattern_of(around, id, stride);
+    return true;
 }
 
-static EVS_ALWAYS_INLINE void take_common(struct position *here, const struct common_type *common,
-                                          uint64_t time_ns, bool may_be_wanted)
+/* Switches get a loop of their own if each type has one length, and all or none are wanted. */
+static void prepare_switches(struct surroundings *around, const uint8_t *at, const uint8_t *end)
 {
-    if (may_be_wanted && common->wanted)
-        give(here, &common->pattern, EVS_FIXED_HEAD_BYTES, time_ns);
-    pass(here, common->stride);
+    around->switches_end = at;
+    around->wants_switches = is_wanted(around, EVS_RUN_THREAD);
+    if (end - at > LEAST_BYTES_FOR_SWITCHES &&
+        prepare_switch(around, EVS_RUN_THREAD, &around->run) &&
+        prepare_switch(around, EVS_STOP_THREAD, &around->stop) &&
+        prepare_switch(around, EVS_THREAD_WAKEUP, &around->wakeup))
+        around->switches_end =
+            end - evs_max(around->run.stride, evs_max(around->stop.stride, around->wakeup.stride));
 }
 
-/* Takes events of the common types for as long as time rises. Returns the time of the last. */
-static EVS_ALWAYS_INLINE uint64_t take_commons(struct position *position,
-                                               const struct surroundings *around,
-                                               uint64_t before_ns, bool may_be_wanted)
+/*
+ * Takes switches for as long as time rises. Looking a length up by the id just read would make each
+ * event wait for two loads; a branch on the id lets the processor run ahead.
+ */
+static EVS_ALWAYS_INLINE void take_switches(struct position *position, struct surroundings *around,
+                                            bool gives)
 {
-    const uint8_t *const end = around->common_end;
-    const uint64_t last_ns = around->block->last_ns;
+    const uint8_t *const end = around->switches_end;
+    const uint64_t offset_bias = around->offset_bias;
     struct position here = *position;
 
-    while (here.at < end) {
+#define TAKE(pattern)                                                                              \
+    (gives ? give(&here, &(pattern).event, EVS_FIXED_HEAD_BYTES, time_ns, offset_bias) : (void)0,  \
+     here.at += (pattern).stride)
+    do {
         uint16_t id = evs_load16(here.at);
         uint64_t time_ns = time_at(here.at);
-        if (EVS_UNLIKELY(time_ns < before_ns || time_ns > last_ns))
+        if (EVS_UNLIKELY(time_ns < here.time_ns))
             break;
         if (id == EVS_RUN_THREAD)
-            take_common(&here, &around->run, time_ns, may_be_wanted);
+            TAKE(around->run);
         else if (id == EVS_STOP_THREAD)
-            take_common(&here, &around->stop, time_ns, may_be_wanted);
-        else if (id == EVS_THREAD_WAKEUP)
-            take_common(&here, &around->wakeup, time_ns, may_be_wanted);
+            TAKE(around->stop);
+        else if (EVS_LIKELY(id == EVS_THREAD_WAKEUP))
+            TAKE(around->wakeup);
         else
             break;
-        before_ns = time_ns;
-    }
-    *position = here;
-    return before_ns;
+        here.time_ns = time_ns;
+        here.count++;
+    } while (here.at < end);
+#undef TAKE
+
+    /* If anything is amiss, the general loop goes over them again and finds out where. */
+    if (here.time_ns <= around->block->last_ns &&
+        looks_ordinary(around->header, around->block, here.at))
+        *position = here;
+    else
+        around->switches_end = position->at;
 }
 
 /* These two make no calls, so that all they need stays in registers. */
-static __attribute__((noinline)) uint64_t
-give_commons(struct position *here, const struct surroundings *around, uint64_t before_ns)
+static __attribute__((noinline)) void give_switches(struct position *here,
+                                                    struct surroundings *around)
 {
-    return take_commons(here, around, before_ns, true);
+    take_switches(here, around, true);
 }
 
-static __attribute__((noinline)) uint64_t
-skip_commons(struct position *here, const struct surroundings *around, uint64_t before_ns)
+static __attribute__((noinline)) void skip_switches(struct position *here,
+                                                    struct surroundings *around)
 {
-    return take_commons(here, around, before_ns, false);
+    take_switches(here, around, false);
 }
 
 /* Times mostly rise, so the least and the greatest can only be where they fall. */
 static __attribute__((noinline)) bool step_back(struct surroundings *around, const uint8_t *at,
                                                 uint64_t from_ns)
 {
-    if (time_at(at) < around->block->first_ns ||
-        stride_of(around->header, evs_load16(at)) == EVS_STRIDE_UNUSUAL)
+    if (!looks_ordinary(around->header, around->block, at))
         return false;
     around->greatest_ns = evs_max(around->greatest_ns, from_ns);
     around->least_ns = evs_min(around->least_ns, time_at(around->stepped_to));
@@ -173,44 +183,47 @@ static __attribute__((noinline)) bool step_back(struct surroundings *around, con
     return true;
 }
 
-/* Returns whether what follows the last event taken looks like an event of the block too. */
-static EVS_ALWAYS_INLINE bool take_events(struct position *here, struct surroundings *around,
-                                          const struct evs_types *wanted, const uint8_t *limit,
-                                          const uint8_t *last_head)
+/* The first event must look ordinary. */
+static EVS_ALWAYS_INLINE struct position take_events(struct position here,
+                                                     struct surroundings *around,
+                                                     const uint8_t *limit, const uint8_t *last_head)
 {
     const struct evs_header *header = around->header;
     const uint64_t last_ns = around->block->last_ns;
 
-    around->common_end =
-        prepare_common_types(around, wanted, here->at, limit < last_head ? limit : last_head);
-    for (uint64_t before_ns = 0, time_ns;; before_ns = time_ns) {
-        const uint8_t *at = here->at;
-        size_t id = evs_load16(at);
-
-        time_ns = time_at(at);
-        if (EVS_UNLIKELY(time_ns > last_ns) ||
-            (EVS_UNLIKELY(time_ns < before_ns) && !step_back(around, at, before_ns)))
-            return false;
-        if (at < around->common_end && evs_is_thread_switch(id)) {
-            time_ns = around->run.wanted || around->stop.wanted || around->wakeup.wanted
-                          ? give_commons(here, around, time_ns)
-                          : skip_commons(here, around, time_ns);
+    for (uint64_t time_ns = time_at(here.at); here.at < limit;) {
+        size_t id = evs_load16(here.at), room = (size_t)(last_head - here.at);
+        if (evs_is_thread_switch(id) && here.at < around->switches_end) {
+            struct position moved = {here.at, time_ns, here.out, here.count};
+            (around->wants_switches ? give_switches : skip_switches)(&moved, around);
+            if (moved.at == here.at)
+                continue;
+            here = moved;
+            time_ns = time_at(here.at);
+            if (EVS_UNLIKELY(time_ns < here.time_ns))
+                step_back(around, here.at, here.time_ns);
             continue;
         }
 
-        size_t stride = stride_of(header, id), room = (size_t)(last_head - at);
-        if (EVS_UNLIKELY(stride == EVS_STRIDE_UNUSUAL))
-            return false;
-        if (stride == EVS_STRIDE_VARIABLE && at < limit)
-            stride = variable_stride(header->low_ids[id], at, room);
-        if (EVS_UNLIKELY(at >= limit || stride == 0 || stride > room))
-            return true;
-        if (wanted->has[header->slots[id]]) {
-            struct evs_event pattern = pattern_of(header->low_ids[id], stride, around->block->cap);
-            give(here, &pattern, pattern.decl->head_bytes, time_ns);
+        size_t stride = header->strides[id];
+        if (stride == EVS_STRIDE_VARIABLE)
+            stride = variable_stride(header->low_ids[id], here.at, room);
+        if (EVS_UNLIKELY(stride == 0 || stride > room))
+            break;
+        const uint8_t *next = here.at + stride;
+        uint64_t next_ns = time_at(next);
+        if (EVS_UNLIKELY(stride_of(header, evs_load16(next)) == EVS_STRIDE_UNUSUAL ||
+                         next_ns > last_ns) ||
+            (EVS_UNLIKELY(next_ns < time_ns) && !step_back(around, next, time_ns)))
+            break;
+        if (is_wanted(around, id)) {
+            struct evs_event pattern = pattern_of(around, id, stride).event;
+            give(&here, &pattern, pattern.decl->head_bytes, time_ns, around->offset_bias);
         }
-        pass(here, stride);
+        here = (struct position){next, time_ns, here.out, here.count + 1};
+        time_ns = next_ns;
     }
+    return here;
 }
 
 void evs_scan(struct evs_cursor *cursor, const struct evs_view *view, uint64_t stop,
@@ -222,41 +235,32 @@ void evs_scan(struct evs_cursor *cursor, const struct evs_view *view, uint64_t s
 
     const uint8_t *const start = evs_view_at(view, cursor->offset);
     const uint8_t *const limit = evs_view_at(view, evs_min(stop, end));
-    if (stride_of(cursor->header, evs_load16(start)) == EVS_STRIDE_UNUSUAL ||
-        !evs_block_spans(&cursor->block, time_at(start)))
+    const uint8_t *const last_head = evs_view_at(view, end - EVS_VARIABLE_HEAD_BYTES);
+    if (!looks_ordinary(cursor->header, &cursor->block, start))
         return;
     size_t most = (size_t)(limit - start) / EVS_FIXED_HEAD_BYTES + 1;
     if (!EVS_RESERVE(&yield->events, yield->events.count + most)) {
         yield->failed = true;
         return;
     }
-    struct position here = {.at = start,
-                            .out = yield->events.items + yield->events.count,
-                            .offset_bias = cursor->offset - (uintptr_t)start};
-    struct surroundings around; /* the common types are filled in only if they will be used */
+    struct surroundings around; /* its patterns are filled in only if they will be used */
     around.header = cursor->header;
     around.block = &cursor->block;
+    around.wanted = wanted;
+    around.offset_bias = cursor->offset - (uintptr_t)start;
     around.least_ns = around.greatest_ns = time_at(start);
     around.stepped_to = start;
+    prepare_switches(&around, start, limit < last_head ? limit : last_head);
 
-    if (!take_events(&here, &around, wanted, limit,
-                     evs_view_at(view, end - EVS_VARIABLE_HEAD_BYTES)) &&
-        here.taken) {
-        /* The damage may have begun inside the last event, so that one is given back. */
-        here.out -= wanted->has[cursor->header->slots[evs_load16(here.taken)]];
-        here.at = here.taken;
-        here.taken = here.taken_before;
-        here.count--;
-    }
-    if (!here.taken)
+    struct position here = {.at = start, .out = yield->events.items + yield->events.count};
+    here = take_events(here, &around, limit, last_head);
+    if (here.count == 0)
         return;
-
     cursor->offset += (size_t)(here.at - start);
-    cursor->time_ns = time_at(here.taken);
+    cursor->time_ns = here.time_ns;
     if (around.stepped_to < here.at)
         around.least_ns = evs_min(around.least_ns, time_at(around.stepped_to));
     yield->events.count = (size_t)(here.out - yield->events.items);
-    evs_tally_add(&yield->tally,
-                  &(struct evs_tally){here.count, around.least_ns,
-                                      evs_max(around.greatest_ns, cursor->time_ns), 0});
+    evs_tally_add(&yield->tally, &(struct evs_tally){here.count, around.least_ns,
+                                                     evs_max(around.greatest_ns, here.time_ns), 0});
 }

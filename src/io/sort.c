@@ -94,12 +94,19 @@ void evs_merger_free(struct evs_merger *merger)
     *merger = (struct evs_merger){0};
 }
 
+static inline size_t next_step_back(const struct evs_event *events, size_t i, size_t count)
+{
+#pragma GCC unroll 8
+    for (; i < count; i++)
+        if (EVS_UNLIKELY(events[i].time_ns < events[i - 1].time_ns))
+            break;
+    return i;
+}
+
 /* Sorts a prefix of the events by small moves, and returns its length. */
 static size_t straighten(struct evs_event *events, size_t count)
 {
-    for (size_t i = 1; i < count; i++) {
-        if (EVS_LIKELY(events[i].time_ns >= events[i - 1].time_ns))
-            continue;
+    for (size_t i = 1; (i = next_step_back(events, i, count)) < count; i++) {
         if (i > LOOK_BACK && events[i].time_ns < events[i - LOOK_BACK].time_ns)
             return i;
         struct evs_event late = events[i];
