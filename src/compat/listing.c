@@ -66,6 +66,11 @@ static uint8_t *put_pretty_time(uint8_t *out, uint64_t time_ns)
 
 static inline uint8_t *put_cap(uint8_t *out, uint16_t cap)
 {
+    if (cap < 10) {
+        EVS_SAY(": cap 0: ");
+        out[-3] = (uint8_t)('0' + cap);
+        return out;
+    }
     if (cap != EVS_NO_CAP) {
         EVS_SAY(": cap ");
         out = evs_put_decimal(out, cap);

@@ -162,7 +162,10 @@ static const struct evs_slice *add_usual(struct evs_grid *grid, const struct evs
         struct evs_channel *channel = &channels[slice->channel];
         most_ns = evs_max(most_ns, until_ns);
         count_slice(channel, until_ns - from_ns);
-        spread(channel->bins, origin, shift, from_ns, until_ns, 1);
+        if (from_ns >> shift == until_ns >> shift && from_ns != until_ns)
+            channel->bins[(from_ns >> shift) - origin] += (float)(int64_t)(until_ns - from_ns);
+        else
+            spread(channel->bins, origin, shift, from_ns, until_ns, 1);
     }
     *latest_ns = most_ns;
     return slice;
