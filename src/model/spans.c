@@ -32,6 +32,7 @@ struct evs_span_stack {
     struct evs_open_span *outermost, *innermost;
     struct evs_moment settled;
     uint64_t clocks_ns[EVS_PART_COUNT];
+    uint64_t changed_ns; /* when a span last began or ended */
     uint32_t depth, thread_id;
 };
 
@@ -47,13 +48,20 @@ void evs_spans_settle(struct evs_span_stack *stack, struct evs_moment end)
 
     enum evs_span_part part = stack->thread ? parts[stack->thread->state] : EVS_PART_UNKNOWN;
     uint64_t elapsed_ns = end.time_ns - stack->settled.time_ns, gc_ns = 0;
-    if (part != EVS_PART_RUNNING && part != EVS_PART_FOREIGN && end.gc_ns > stack->settled.gc_ns)
+    if (EVS_UNLIKELY(end.gc_ns > stack->settled.gc_ns) && part != EVS_PART_RUNNING &&
+        part != EVS_PART_FOREIGN)
         gc_ns = evs_min(end.gc_ns - stack->settled.gc_ns, elapsed_ns);
     stack->clocks_ns[EVS_PART_GC] += gc_ns;
     stack->clocks_ns[part] += elapsed_ns - gc_ns;
-    if (stack->innermost)
-        stack->innermost->self_ns += elapsed_ns;
     stack->settled = end;
+}
+
+static void prepare_change(const struct evs_model *model, struct evs_span_stack *stack)
+{
+    evs_spans_settle(stack, evs_model_now(model));
+    if (stack->innermost)
+        stack->innermost->self_ns += stack->settled.time_ns - stack->changed_ns;
+    stack->changed_ns = stack->settled.time_ns;
 }
 
 static struct evs_span_stack *stack_for(struct evs_model *model, struct evs_cap *cap)
@@ -121,7 +129,7 @@ static void close_span(struct evs_model *model, struct evs_open_span *open,
 {
     struct evs_span_stack *stack = open->stack;
 
-    evs_spans_settle(stack, evs_model_now(model));
+    prepare_change(model, stack);
     struct evs_span span = {.thread = stack->thread,
                             .from_ns = open->from_ns,
                             .until_ns = model->now_ns,
@@ -176,7 +184,7 @@ static bool push(struct evs_model *model, struct evs_cap *cap, const struct evs_
     else if (!(open = malloc(sizeof *open)))
         return false;
 
-    evs_spans_settle(stack, evs_model_now(model));
+    prepare_change(model, stack);
     open->stack = stack;
     open->inner = open->older = open->newer = NULL;
     open->outer = stack->innermost;
