@@ -44,9 +44,8 @@ EVS_DEFINE_ACCESS(64)
  */
 static inline void evs_prefetch_to_write(const void *at, ptrdiff_t ahead_bytes)
 {
-    const char *line =
-        (const char *)((uintptr_t)at +
-                       (uintptr_t)ahead_bytes); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array */
+    const char *line = (const char *)((uintptr_t)at + (uintptr_t)ahead_bytes);
 #ifdef __x86_64__ /* where the builtin asks only to read, unless the build names a processor */
     __asm__("prefetchw %0" : : "m"(*line));
 #else

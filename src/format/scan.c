@@ -33,17 +33,21 @@ struct pattern {
     struct evs_event event;
 };
 
+struct switches {
+    struct pattern run, stop, wakeup;
+    const uint8_t *end; /* one that starts before it needs no check of its length */
+    bool wanted;
+};
+
 /* What the loops seldom need, kept apart so that the rest stays in registers. */
 struct surroundings {
     const struct evs_header *header;
     const struct evs_block *block;
     const struct evs_types *wanted;
-    uint64_t offset_bias;           /* an address plus this is an offset */
-    uint64_t least_ns, greatest_ns; /* of the events before each step back in time */
-    const uint8_t *stepped_to;      /* the event after the last such step */
-    const uint8_t *switches_end;    /* a switch before it needs no check of its length */
-    struct pattern run, stop, wakeup;
-    bool wants_switches;
+    uint64_t offset_bias;            /* an address plus this is an offset */
+    uint64_t least_ns, greatest_ns;  /* of the events before each step back in time */
+    const uint8_t *stepped_to;       /* the event after the last such step */
+    const struct switches *switches; /* NULL if they too go through the general loop */
 };
 
 #define LEAST_BYTES_FOR_SWITCHES 256
@@ -94,28 +98,30 @@ static EVS_ALWAYS_INLINE void give(struct position *here, const struct evs_event
     memcpy(&event->size, &pattern->size, sizeof *event - offsetof(struct evs_event, size));
 }
 
-static bool prepare_switch(struct surroundings *around, size_t id, struct pattern *pattern)
+static bool prepare_switch(const struct surroundings *around, size_t id, struct pattern *pattern)
 {
     size_t stride = around->header->strides[id];
 
     if (stride <= EVS_STRIDE_VARIABLE || stride > LEAST_BYTES_FOR_SWITCHES ||
-        is_wanted(around, id) != around->wants_switches)
+        is_wanted(around, id) != is_wanted(around, EVS_RUN_THREAD))
         return false;
     *pattern = pattern_of(around, id, stride);
     return true;
 }
 
 /* Switches get a loop of their own if each type has one length, and all or none are wanted. */
-static void prepare_switches(struct surroundings *around, const uint8_t *at, const uint8_t *end)
+static bool prepare_switches(struct switches *switches, const struct surroundings *around,
+                             const uint8_t *at, const uint8_t *end)
 {
-    around->switches_end = at;
-    around->wants_switches = is_wanted(around, EVS_RUN_THREAD);
-    if (end - at > LEAST_BYTES_FOR_SWITCHES &&
-        prepare_switch(around, EVS_RUN_THREAD, &around->run) &&
-        prepare_switch(around, EVS_STOP_THREAD, &around->stop) &&
-        prepare_switch(around, EVS_THREAD_WAKEUP, &around->wakeup))
-        around->switches_end =
-            end - evs_max(around->run.stride, evs_max(around->stop.stride, around->wakeup.stride));
+    if (end - at <= LEAST_BYTES_FOR_SWITCHES ||
+        !prepare_switch(around, EVS_RUN_THREAD, &switches->run) ||
+        !prepare_switch(around, EVS_STOP_THREAD, &switches->stop) ||
+        !prepare_switch(around, EVS_THREAD_WAKEUP, &switches->wakeup))
+        return false;
+    switches->end = end - evs_max(switches->run.stride,
+                                  evs_max(switches->stop.stride, switches->wakeup.stride));
+    switches->wanted = is_wanted(around, EVS_RUN_THREAD);
+    return true;
 }
 
 /*
@@ -125,7 +131,8 @@ static void prepare_switches(struct surroundings *around, const uint8_t *at, con
 static EVS_ALWAYS_INLINE void take_switches(struct position *position, struct surroundings *around,
                                             bool gives)
 {
-    const uint8_t *const end = around->switches_end;
+    const struct switches *switches = around->switches;
+    const uint8_t *const end = switches->end;
     const uint64_t offset_bias = around->offset_bias;
     struct position here = *position;
 
@@ -138,11 +145,11 @@ static EVS_ALWAYS_INLINE void take_switches(struct position *position, struct su
         if (EVS_UNLIKELY(time_ns < here.time_ns))
             break;
         if (id == EVS_RUN_THREAD)
-            TAKE(around->run);
+            TAKE(switches->run);
         else if (id == EVS_STOP_THREAD)
-            TAKE(around->stop);
+            TAKE(switches->stop);
         else if (EVS_LIKELY(id == EVS_THREAD_WAKEUP))
-            TAKE(around->wakeup);
+            TAKE(switches->wakeup);
         else
             break;
         here.time_ns = time_ns;
@@ -155,7 +162,7 @@ static EVS_ALWAYS_INLINE void take_switches(struct position *position, struct su
         looks_ordinary(around->header, around->block, here.at))
         *position = here;
     else
-        around->switches_end = position->at;
+        around->switches = NULL;
 }
 
 /* These two make no calls, so that all they need stays in registers. */
@@ -193,9 +200,9 @@ static EVS_ALWAYS_INLINE struct position take_events(struct position here,
 
     for (uint64_t time_ns = time_at(here.at); here.at < limit;) {
         size_t id = evs_load16(here.at), room = (size_t)(last_head - here.at);
-        if (evs_is_thread_switch(id) && here.at < around->switches_end) {
+        if (around->switches && evs_is_thread_switch(id) && here.at < around->switches->end) {
             struct position moved = {here.at, time_ns, here.out, here.count};
-            (around->wants_switches ? give_switches : skip_switches)(&moved, around);
+            (around->switches->wanted ? give_switches : skip_switches)(&moved, around);
             if (moved.at == here.at)
                 continue;
             here = moved;
@@ -243,14 +250,15 @@ void evs_scan(struct evs_cursor *cursor, const struct evs_view *view, uint64_t s
         yield->failed = true;
         return;
     }
-    struct surroundings around; /* its patterns are filled in only if they will be used */
-    around.header = cursor->header;
-    around.block = &cursor->block;
-    around.wanted = wanted;
-    around.offset_bias = cursor->offset - (uintptr_t)start;
-    around.least_ns = around.greatest_ns = time_at(start);
-    around.stepped_to = start;
-    prepare_switches(&around, start, limit < last_head ? limit : last_head);
+    struct surroundings around = {.header = cursor->header,
+                                  .block = &cursor->block,
+                                  .wanted = wanted,
+                                  .offset_bias = cursor->offset - (uintptr_t)start,
+                                  .least_ns = time_at(start),
+                                  .stepped_to = start};
+    struct switches switches;
+    if (prepare_switches(&switches, &around, start, limit < last_head ? limit : last_head))
+        around.switches = &switches;
 
     struct position here = {.at = start, .out = yield->events.items + yield->events.count};
     here = take_events(here, &around, limit, last_head);
