@@ -51,7 +51,10 @@ static enum evs_verdict judge(const struct evs_budget *budget, struct evs_value 
         return EVS_BUDGET_UNKNOWN;
     bool within = budget->is_floor ? number >= bound : number <= bound;
     if (value.quality == EVS_LOWER_BOUND && within != budget->is_floor) {
-        evs_add_note(result, "The log has lost events, so %s may have been higher.", spec->name);
+        evs_add_note(
+            result,
+            "The log has lost events, or the window ends in a stop, so %s may have been higher.",
+            spec->name);
         return EVS_BUDGET_UNKNOWN;
     }
     return within ? EVS_WITHIN_BUDGET : EVS_OVER_BUDGET;

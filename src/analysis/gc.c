@@ -167,6 +167,8 @@ static void add_cut_stop(struct evs_gc *gc, const struct evs_period *period)
     gc->syncing_ns += start_ns - from_ns;
     gc->paused_ns += until_ns - start_ns;
     gc->cut_stop_ns = model->stopped_ns;
+    gc->cut_sync_ns = evs_max(gc->cut_sync_ns, start_ns - from_ns);
+    gc->cut_pause_ns = evs_max(gc->cut_pause_ns, until_ns - start_ns);
     lower_utilisation(gc, from_ns, until_ns);
 }
 

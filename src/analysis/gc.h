@@ -57,6 +57,7 @@ struct evs_gc {
     uint64_t paused_ns, syncing_ns; /* of `elapsed_ns`, so without what precedes the window */
     uint64_t collections, major_collections, allocated_bytes;
     uint64_t cut_stop_ns; /* when the stop began that the window ends in; 0 if there is none */
+    uint64_t cut_sync_ns, cut_pause_ns; /* how much of it lies in the window */
     struct evs_histogram pauses, syncs, stops;
     struct evs_gc_generation generations[EVS_MAX_GENERATIONS + 1]; /* the last: any other */
     struct evs_leaders worst_pauses, worst_syncs;                  /* of struct evs_gc_ranked */

@@ -27,6 +27,14 @@ static struct evs_value percentile(const struct evs_histogram *histogram, double
     return evs_if(histogram->count > 0, evs_uint(value));
 }
 
+/* A stop that the window ends in is in no histogram, but a budget must not overlook it. */
+static struct evs_value longest(const struct evs_histogram *finished, uint64_t unfinished_ns)
+{
+    if (unfinished_ns > finished->max)
+        return evs_of_quality(EVS_LOWER_BOUND, evs_uint(unfinished_ns));
+    return percentile(finished, 100);
+}
+
 static void fill_gc(const struct evs_summary *summary, struct evs_value *figures)
 {
     const struct evs_gc *gc = &summary->gc;
@@ -47,10 +55,10 @@ static void fill_gc(const struct evs_summary *summary, struct evs_value *figures
     figures[EVS_KEY_PAUSE_P90] = percentile(&gc->pauses, 90);
     figures[EVS_KEY_PAUSE_P99] = percentile(&gc->pauses, 99);
     figures[EVS_KEY_PAUSE_P999] = percentile(&gc->pauses, 99.9);
-    figures[EVS_KEY_PAUSE_MAX] = percentile(&gc->pauses, 100);
+    figures[EVS_KEY_PAUSE_MAX] = longest(&gc->pauses, gc->cut_pause_ns);
     figures[EVS_KEY_SYNC_TIME] = evs_if(gc->syncs.count > 0, evs_uint(gc->syncs.total));
     figures[EVS_KEY_SYNC_P99] = percentile(&gc->syncs, 99);
-    figures[EVS_KEY_SYNC_MAX] = percentile(&gc->syncs, 100);
+    figures[EVS_KEY_SYNC_MAX] = longest(&gc->syncs, gc->cut_sync_ns);
 }
 
 static struct evs_value peak(const struct evs_heap_extremes *extremes)

@@ -139,6 +139,12 @@ class Gate(Case):
         window = ["--from", "0.7s", "--until", "0.8s"]
         self.assertEqual(self.verdicts(0, "long-pauses", "--min=gc.share=100%", *window), ["pass"])
 
+    def test_a_pause_that_outlasts_the_window_still_counts(self):
+        """The same pause, with short ones before it."""
+        window = ["--from", "0.6s", "--until", "0.8s"]
+        budgets = ["--max=pause.max=150ms", "--max=pause.max=180ms"]
+        self.assertEqual(self.verdicts(1, "long-pauses", *budgets, *window), ["fail", "unknown"])
+
     def test_a_file_of_budgets(self):
         budgets = self.file(b"# CI\n\nmax gc.collections=18 # now\r\nmin gc.collections=19", "b")
         self.assertEqual(
