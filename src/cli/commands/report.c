@@ -1,20 +1,54 @@
-#include <stdio.h>
 #include <strings.h>
 
 #include "cli/console.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/viewer.h"
+#include "io/compressor.h"
 #include "output/value.h"
 #include "report/page.h"
 #include "report/svg.h"
 
 #define MEGABYTE 1000000U
 
+/* Whether the output's name has this extension, perhaps before that of a compressor. */
+static bool is_named(const struct invocation *call, const char *extension)
+{
+    const char *path = option_value(call, OPTION_OUTPUT);
+
+    if (!path)
+        return false;
+    size_t end = evs_compressor_for(path) ? (size_t)(strrchr(path, '.') - path) : strlen(path);
+    size_t size = strlen(extension);
+    return end > size && path[end - size - 1] == '.' &&
+           strncasecmp(path + end - size, extension, size) == 0;
+}
+
 static bool wants_svg(const struct invocation *call)
 {
-    const char *path = option_value(call, OPTION_OUTPUT), *dot = path ? strrchr(path, '.') : NULL;
-    return option_given(call, OPTION_SVG) || (dot && strcasecmp(dot, ".svg") == 0);
+    return option_given(call, OPTION_SVG) || is_named(call, "svg");
+}
+
+/* A list, since what follows a dot may as well be a version, a date or the work of mktemp. */
+static bool check_format(const struct invocation *call)
+{
+    static const char *const others[] = {
+        "png", "jpg",  "jpeg", "gif",  "webp",    "avif",    "bmp",    "tif", "tiff",  "svgz",
+        "pdf", "ps",   "eps",  "tex",  "md",      "txt",     "rtf",    "doc", "docx",  "odt",
+        "xls", "xlsx", "csv",  "tsv",  "json",    "jsonl",   "ndjson", "xml", "yaml",  "yml",
+        "db",  "sql",  "hp",   "prof", "pprof",   "pftrace", "folded", "pb",  "ticky", "sqlite",
+        "zip", "tar",  "tgz",  "bz2",  "parquet", "eventlog"};
+
+    for (size_t i = 0; !option_given(call, OPTION_SVG) && i < EVS_COUNT_OF(others); i++) {
+        if (is_named(call, others[i])) {
+            usage_error(call,
+                        "report cannot write .%s; it writes a page (.html) or a picture of the "
+                        "timeline (.svg), and `evscope export` writes data",
+                        others[i]);
+            return false;
+        }
+    }
+    return true;
 }
 
 /* Not a warning: the page is all that was asked for. */
@@ -29,8 +63,7 @@ static void tell_of_detail(const struct evs_page_detail *detail)
     } else {
         evs_buffer_puts(&text, "the whole timeline but not every raw event");
     }
-    hide_progress();
-    fprintf(stderr, "evscope: %s; `evscope view` has everything\n", evs_buffer_string(&text));
+    inform("%s; `evscope view` has everything", evs_buffer_string(&text));
     evs_buffer_free(&text);
 }
 
@@ -71,7 +104,8 @@ static enum exit_code run(const struct invocation *call)
     struct output output;
     struct input input;
 
-    if (!option_number(call, OPTION_MAX_SIZE, 1, EVS_MAX_PAGE_BYTES / MEGABYTE, &megabytes) ||
+    if (!check_format(call) ||
+        !option_number(call, OPTION_MAX_SIZE, 1, EVS_MAX_PAGE_BYTES / MEGABYTE, &megabytes) ||
         (!wants_svg(call) && !find_viewer(&viewer)) ||
         !open_report(&report, &input, call, megabytes * MEGABYTE))
         return EXIT_COULD_NOT;
