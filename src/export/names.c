@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/profile.h"
 #include "model/cost_centres.h"
 #include "model/info_address.h"
 #include "model/info_tables.h"
@@ -49,14 +50,31 @@ static struct evs_names *latest(const struct evs_name_book *book)
     return book->by_part.count > 0 ? book->by_part.items[book->by_part.count - 1] : NULL;
 }
 
-static enum evs_status end_run(struct evs_names *names, struct evs_error *error)
+static size_t held_bytes(const struct evs_names *names)
 {
+    return names ? sizeof *names + names->centres.by_id.arena.held_bytes +
+                       names->info_tables.wanted.arena.held_bytes + names->counters.arena.held_bytes
+                 : 0;
+}
+
+static enum evs_status check_size(size_t bytes, struct evs_error *error)
+{
+    return evs_check_profile_size(bytes,
+                                  "the names of cost centres, info tables and ticky counters",
+                                  "; leave out the samples that use them with --type", error);
+}
+
+static enum evs_status end_run(struct evs_name_book *book, struct evs_error *error)
+{
+    struct evs_names *names = latest(book);
+
     if (!names)
         return EVS_OK;
     enum evs_status status = evs_info_tables_resolve(&names->info_tables, error);
     evs_spool_free(&names->info_tables.definitions);
     names->info_tables.definitions = (struct evs_spool){0};
-    return status;
+    book->ended_bytes += held_bytes(names);
+    return status == EVS_OK ? check_size(book->ended_bytes, error) : status;
 }
 
 static enum evs_status step(void *state, const struct evs_batch *batch, struct evs_error *error)
@@ -71,7 +89,7 @@ static enum evs_status step(void *state, const struct evs_batch *batch, struct e
     struct evs_names **names = &book->by_part.items[batch->part - 1];
     for (size_t i = 0; i < batch->count; i++) {
         if (evs_runs_step(&book->runs, &batch->events[i]) || !*names) {
-            enum evs_status status = end_run(*names, error);
+            enum evs_status status = end_run(book, error);
             if (status != EVS_OK)
                 return status;
             *names = calloc(1, sizeof **names);
@@ -79,7 +97,7 @@ static enum evs_status step(void *state, const struct evs_batch *batch, struct e
         if (!*names || !take(*names, &batch->events[i]))
             return evs_out_of_memory(error);
     }
-    return EVS_OK;
+    return check_size(book->ended_bytes + held_bytes(*names), error);
 }
 
 void evs_name_book_read(struct evs_name_book *book, struct evs_export *job,
@@ -105,7 +123,7 @@ void evs_name_book_read(struct evs_name_book *book, struct evs_export *job,
         }
     }
     if (needed && evs_export_fold(job, &query, step, book))
-        end_run(latest(book), &job->failure);
+        end_run(book, &job->failure);
 }
 
 const struct evs_names *evs_names_of_part(const struct evs_name_book *book, uint32_t part)

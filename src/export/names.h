@@ -13,9 +13,10 @@ struct evs_names; /* of one run */
 struct evs_name_book {
     EVS_ARRAY(struct evs_names *) by_part; /* the logs of one run share theirs */
     struct evs_runs runs;
+    size_t ended_bytes; /* the memory that the runs before the latest take */
 };
 
-/* Does nothing unless one of `types` uses names. */
+/* Does nothing unless one of `types` uses names. Past EVS_MAX_PROFILE_BYTES, the job fails. */
 void evs_name_book_read(struct evs_name_book *book, struct evs_export *job,
                         const struct evs_types *types);
 /* May be NULL, which the look-ups accept. */
