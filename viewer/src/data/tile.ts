@@ -10,8 +10,10 @@ export interface Channel {
   longest: number;
   amount: number;
   firstBin: number;
-  /** Times `scale`, each is a bin's nanoseconds covered, greatest level, or amount. */
-  bins: Uint8Array | Uint16Array;
+  /** The bins as they came, since most are never drawn. Read them with `binOf`. */
+  bytes: Uint8Array;
+  binCount: number;
+  isWide: boolean;
   scale: number;
 }
 
@@ -53,10 +55,9 @@ class Reader {
 
 const floatBits = new DataView(new ArrayBuffer(4));
 
-function readWideBins(bytes: Uint8Array): Uint16Array {
-  const bins = new Uint16Array(bytes.length / 2);
-  for (let i = 0; i < bins.length; i++) bins[i] = bytes[2 * i] * 256 + bytes[2 * i + 1];
-  return bins;
+/** A bin's nanoseconds covered, greatest level, or amount. */
+export function binOf({ bytes, isWide, scale }: Channel, i: number): number {
+  return (isWide ? bytes[2 * i] * 256 + bytes[2 * i + 1] : bytes[i]) * scale;
 }
 
 function readChannel(reader: Reader): Channel {
@@ -66,12 +67,11 @@ function readChannel(reader: Reader): Channel {
   const amount = reader.number();
   floatBits.setUint32(0, reader.number());
   const firstBin = reader.number();
-  const size = reader.number();
+  const binCount = reader.number();
   const width = reader.number();
-  const bytes = reader.bytes(size * width);
-  const bins = width === 1 ? bytes : readWideBins(bytes);
+  const bytes = reader.bytes(binCount * width);
   const scale = floatBits.getFloat32(0) / (256 ** width - 1);
-  return { count, total, longest, amount, firstBin, bins, scale };
+  return { count, total, longest, amount, firstBin, bytes, binCount, isWide: width > 1, scale };
 }
 
 const [HAS_GAP, STEPS_BACK, HAS_VALUE, HAS_NAME, HAS_DETAIL] = [8, 16, 32, 64, 128];

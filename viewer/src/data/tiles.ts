@@ -47,6 +47,13 @@ export class Tiles {
     };
   }
 
+  /** Every zoom passes through the root's children, so they are worth having before it. */
+  readAhead(): Promise<unknown> {
+    const missing: number[] = [];
+    for (const child of this.root.children) this.find(child, missing);
+    return this.request(missing);
+  }
+
   /** The whole run, from the root alone. */
   outline(): Piece[] {
     return [{ tile: this.root, use: "sums", from: -Infinity, until: Infinity }];

@@ -1,6 +1,6 @@
 // Turns slices and bins into one number for each kind and column of pixels.
 import type { Range } from "../data/manifest";
-import { KINDS, type Slices } from "../data/tile";
+import { binOf, type Channel, KINDS, type Slices } from "../data/tile";
 import type { Piece } from "../data/tiles";
 import type { Track } from "./tracks";
 
@@ -61,14 +61,14 @@ export function eachBin(
   const [least, most] = [Math.max(range.from, piece.from), Math.min(range.until, piece.until)];
   const origin = tile.binStart(channel.firstBin);
   const first = Math.max(0, Math.floor((least - origin) / tile.binWidth));
-  for (let i = first; i < channel.bins.length && origin + i * tile.binWidth <= most; i++) {
-    if (channel.bins[i] === 0) continue;
+  for (let i = first; i < channel.binCount && origin + i * tile.binWidth <= most; i++) {
+    const value = binOf(channel, i);
+    if (value === 0) continue;
     const start = Math.max(origin + i * tile.binWidth, tile.from);
     const end = Math.max(Math.min(origin + (i + 1) * tile.binWidth, tile.until), start + 1);
     const from = Math.max(start, least);
     const until = Math.min(end, most);
-    if (from < until)
-      visit(channel.bins[i] * channel.scale, from, until, (until - from) / (end - start));
+    if (from < until) visit(value, from, until, (until - from) / (end - start));
   }
 }
 
@@ -92,6 +92,46 @@ function spread(
     else values[x] += density * (Math.min(right, x + 1) - Math.max(left, x));
 }
 
+/** Where a channel's bins lie, in columns. All of `whole` has data, and `shown` is drawn. */
+interface BinPlaces {
+  origin: number;
+  step: number;
+  /** The width of a bin that holds only an instant. */
+  least: number;
+  whole: Range;
+  shown: Range;
+}
+
+/**
+ * Amounts are divided by `per`; levels have none. Most of a frame is spent here, so it takes no
+ * callback: the code that the browser compiles for the first picture then serves every zoom.
+ */
+function spreadBins(values: Float64Array, channel: Channel, places: BinPlaces, per: number | null) {
+  const { origin, step, whole, shown } = places;
+  const end = Math.min(channel.binCount, Math.floor((shown.until - origin) / step) + 1);
+  for (let i = Math.max(0, Math.floor((shown.from - origin) / step)); i < end; i++) {
+    const value = binOf(channel, i);
+    if (value === 0) continue;
+    const start = Math.max(origin + i * step, whole.from);
+    const stop = Math.max(Math.min(origin + (i + 1) * step, whole.until), start + places.least);
+    const left = Math.max(start, shown.from);
+    const right = Math.min(stop, shown.until);
+    if (left >= right) continue;
+    const amount = per === null ? value : (value * (right - left)) / (stop - start) / per;
+    spread(values, per === null, amount, left, right);
+  }
+}
+
+function placeBins({ tile, from, until }: Piece, channel: Channel, scale: Scale): BinPlaces {
+  return {
+    origin: scale.x(tile.binStart(channel.firstBin)),
+    step: tile.binWidth / scale.pixel,
+    least: 1 / scale.pixel,
+    whole: { from: scale.x(tile.from), until: scale.x(tile.until) },
+    shown: { from: Math.max(0, scale.x(from)), until: Math.min(scale.width, scale.x(until)) },
+  };
+}
+
 export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns {
   const { mode, layers } = track.style;
   const isLevel = mode === "level";
@@ -111,14 +151,17 @@ export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns 
     add(slices.kind[i], mode === "occupancy" ? covered : slices.value[i] * part, from, until);
   };
 
+  const addBins = (piece: Piece, lane: number, kind: number) => {
+    const channel = piece.tile.channels.get(lane * KINDS + kind);
+    if (!channel) return;
+    const values = (columns[kind] ??= new Float64Array(scale.width));
+    spreadBins(values, channel, placeBins(piece, channel, scale), isLevel ? null : scale.pixel);
+  };
+
   for (const piece of pieces) {
     for (const lane of track.lanes) {
       if (piece.use === "slices") eachSlice(piece, lane, scale, addSlice);
-      else
-        for (const { kind } of layers)
-          eachBin(piece, lane * KINDS + kind, scale, (value, from, until, part) =>
-            add(kind, isLevel ? value : value * part, from, until),
-          );
+      else for (const { kind } of layers) addBins(piece, lane, kind);
     }
   }
   return columns;

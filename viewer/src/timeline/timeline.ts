@@ -44,6 +44,7 @@ export class Timeline implements Navigator {
   /** While a jump waits for its tiles, the time at which it is drawn without them. */
   private deadline?: number;
   private frame = 0;
+  private hasReadAhead = false;
 
   constructor(
     private readonly source: Source,
@@ -74,7 +75,10 @@ export class Timeline implements Navigator {
     new ResizeObserver(redraw).observe(this.scroller);
     this.scroller.addEventListener("scroll", redraw);
     onTheme(redraw);
-    onView(redraw);
+    onView(() => {
+      this.askForTiles();
+      this.redraw();
+    });
   }
 
   /** The view's window, kept within the run. */
@@ -136,6 +140,13 @@ export class Timeline implements Navigator {
       this.frame = 0;
       if (this.scroller.clientWidth > this.labels.offsetWidth) this.draw();
     });
+  }
+
+  /** They can be on their way while the frame is awaited, which tells of any failure. */
+  private askForTiles(): void {
+    if (!this.scene || view.tab !== "timeline") return;
+    const scale = new Scale(this.shown(), this.scene.scale.width);
+    this.tiles.toDraw(scale, scale.pixel).loading?.catch(() => {});
   }
 
   private label({ track, depth, open }: PlacedTrack): HTMLElement {
@@ -255,6 +266,10 @@ export class Timeline implements Navigator {
     const bin = Math.max(0, ...coarse.map((piece) => piece.tile.binWidth));
     if (!loading) this.tell(scale, bin);
     this.root.setAttribute("aria-busy", String(loading !== null));
+    if (!loading && !this.hasReadAhead) {
+      this.hasReadAhead = true;
+      setTimeout(() => void this.tiles.readAhead().catch(showFailure));
+    }
   }
 
   private tell(scale: Scale, coarseBin: number): void {
