@@ -153,12 +153,15 @@ static void add_figures(const struct report *report)
     size_t count = profile->censuses.count, width = evs_min(count, TOTAL_SPARKLINE_POINTS),
            peak = 0;
     struct evs_group *group = evs_add_group(report->result, NULL, "Heap profile");
-    double sparkline[TOTAL_SPARKLINE_POINTS] = {0};
+    double sparkline[TOTAL_SPARKLINE_POINTS];
 
+    for (size_t i = 0; i < width; i++)
+        sparkline[i] = NAN;
     for (size_t i = 0; i < count; i++) {
         peak = report->totals[i] > report->totals[peak] ? i : peak;
-        sparkline[i * width / count] =
-            fmax(sparkline[i * width / count], (double)report->totals[i]);
+        if (!censuses[i].is_partial) /* a blank, where it would look like a dip */
+            sparkline[i * width / count] =
+                fmax(sparkline[i * width / count], (double)report->totals[i]);
     }
     add_settings(group, profile);
     evs_add_figure(group, "census_count", "Censuses", EVS_UNIT_COUNT, evs_uint(count));

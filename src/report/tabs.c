@@ -188,6 +188,29 @@ enum evs_status evs_add_process_tab(struct evs_report *report,
     return add_tab(report, "process", status, &result, error);
 }
 
+/* The first of the censuses that make a point of the chart. */
+static size_t census_at(const struct evs_heap_profile *profile, size_t point, size_t width)
+{
+    return (point * profile->censuses.count + width - 1) / width;
+}
+
+static void write_partial_points(struct evs_buffer *out, const struct evs_heap_profile *profile,
+                                 size_t width)
+{
+    const char *separator = "";
+
+    for (size_t point = 0; point < width; point++) {
+        size_t census = census_at(profile, point, width),
+               end = census_at(profile, point + 1, width);
+        while (census < end && profile->censuses.items[census].is_partial)
+            census++;
+        if (census == end) {
+            evs_buffer_printf(out, "%s%zu", separator, point);
+            separator = ",";
+        }
+    }
+}
+
 static void write_chart(struct evs_buffer *out, const struct evs_heap_profile *profile,
                         struct evs_band *const *sorted, const double *series, size_t rows,
                         size_t width)
@@ -197,7 +220,9 @@ static void write_chart(struct evs_buffer *out, const struct evs_heap_profile *p
     evs_buffer_puts(out, "{\"times_ns\":[");
     for (size_t i = 0; i < width; i++)
         evs_buffer_printf(out, "%s%" PRIu64, i > 0 ? "," : "",
-                          profile->censuses.items[(i * count + width - 1) / width].time_ns);
+                          profile->censuses.items[census_at(profile, i, width)].time_ns);
+    evs_buffer_puts(out, "],\"partial\":[");
+    write_partial_points(out, profile, width);
     evs_buffer_printf(out, "],\"censuses\":%zu,\"bands\":[", count);
     for (size_t row = 0; row < rows; row++) {
         evs_buffer_puts(out, row > 0 ? ",{\"name\":" : "{\"name\":");

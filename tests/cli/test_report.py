@@ -21,6 +21,7 @@ from harness import block, event, header_of, recorded, variable
 SVG = "{http://www.w3.org/2000/svg}"
 CREATE, RUN, STOP, PROGRAM_ENV, LABEL, MARKER = 0, 1, 2, 31, 44, 58
 GC_START, GC_END = 9, 10
+LIVE_COLOUR = "#0072b2"
 
 
 def documents(page):
@@ -159,11 +160,52 @@ class Report(Case):
         self.assertRegex(texts, "Capability 0 .* 0 to 18[89] ms")  # 188.5 ms by +RTS -S
         self.assertNotIn("1.1 s", texts)
 
+    def live_outline(self, log, *window):
+        """The outline of live data in the picture, or None."""
+        lane = self.page(log, "--svg", *window).decode().partition(">Heap<")[2]
+        live = re.search(f'<path fill="{LIVE_COLOUR}" d="(.*?)"', lane)
+        return live and live[1]
+
+    def test_a_window_opens_with_the_sizes_from_before_it(self):
+        log = recorded("long-pauses.eventlog")
+        shown = self.output("show", "--type", "heap_live", log).decode()
+        times = [int(time) for time in re.findall(r"^(\d+): .*live", shown, re.M)]
+        first, second = max(zip(times, times[1:]), key=lambda pair: pair[1] - pair[0])
+        middle = (first + second) // 2
+        for until in middle + 1000, times[-1]:
+            outline = self.live_outline(log, "--from", f"{middle}ns", "--until", f"{until}ns")
+            self.assertRegex(outline, r"^M150 [\d.]+H150\.0V")
+
+        # Another run, which ends before the window, has no say in it.
+        early = recorded("ghc96-sparks.eventlog")
+        late = self.made_up(variable(MARKER, 1, b"a"), variable(MARKER, 10**12, b"b"))
+        both = self.file(self.output("cut", early, "-o", "-") + late.read_bytes(), "both")
+        self.assertIsNone(self.live_outline(both, "--from", "100s"))
+
+    def test_partial_censuses_are_marked_in_the_chart(self):
+        log = recorded("ghc96-time-and-heap.eventlog")
+        page = self.evscope("report", log, "-o", "-").stdout
+        chart = json.loads(documents(page)["heap-chart"])
+        # The log is damaged at these times.
+        times = [round(chart["times_ns"][point] / 1e9, 2) for point in chart["partial"]]
+        self.assertEqual(times, [0.65, 2.27])
+
+    def test_the_name_of_another_format_is_refused(self):
+        log = recorded("fork.eventlog")
+        for name in "x.png", "x.PDF", "x.json.gz":
+            done = self.evscope("report", log, "-o", self.folder / name, code=2)
+            self.assertRegex(done.stderr, rb"cannot write .*\.html.*\.svg")
+            self.assertFalse((self.folder / name).exists())
+        self.output("report", log, "-o", self.folder / "run.v2")
+        self.assertIn(b"<!doctype html", (self.folder / "run.v2").read_bytes()[:20].lower())
+        self.output("report", log, "-o", self.folder / "x.svg.gz")
+        xml.fromstring(gzip.decompress((self.folder / "x.svg.gz").read_bytes()))
+
     def test_refusals(self):
         log = recorded("fork.eventlog")
         for words, message in [
             ((log,), b"-o FILE"),
-            ((log, "-o", log), b"input"),
+            ((log, "-o", log, "--svg"), b"input"),
             ((log, "-o", "-", "--from", "1h"), b"outside the log"),
             ((log, "-o", "-", "--max-size", "0"), b"--max-size"),
             ((recorded("heap-hT.hp"), "-o", "-", "--svg"), b"only an eventlog"),

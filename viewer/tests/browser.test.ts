@@ -221,6 +221,22 @@ await test("a finding leads to its evidence, and one long pause shows from afar"
   });
 });
 
+await test("a partial census is hatched, and a legend names time only with a value", async () => {
+  await visit(report(recorded("ghc96-time-and-heap.eventlog")), "tab=heap", async (page) => {
+    await page.getByText(/Hatched: damage took part of a census/).waitFor();
+    const legend = page.locator(".u-legend");
+    assert.doesNotMatch(await legend.innerText(), /Time/);
+    // Above the tallest band there is only the grey grid, and the hatching.
+    const reds = await page.locator(".chart canvas").evaluate((canvas: HTMLCanvasElement) => {
+      const { data } = canvas.getContext("2d")!.getImageData(0, 14, canvas.width, 1);
+      return [...Array(canvas.width).keys()].filter((x) => data[4 * x] > data[4 * x + 2] + 60);
+    });
+    assert.ok(reds.length > 2 && reds.length < 100, String(reds));
+    await page.locator(".u-over").hover();
+    await legend.getByText(/^Time \d/).waitFor();
+  });
+});
+
 await test("damage is a marked gap, logs lie end to end, and an empty log opens", async () => {
   const sound = readFileSync(recorded("ghc96-sparks.eventlog"));
   const damaged = Buffer.from(sound).fill(0, sound.length >> 1, (sound.length >> 1) + 2000);

@@ -1,5 +1,6 @@
 // uPlot, with our colours, units and sizes.
 import uPlot from "uplot";
+import type { Range } from "../data/manifest";
 import { element, onWidth } from "../dom";
 import { instant, roundStep, trimmed } from "../format";
 import { colour, onTheme } from "../theme";
@@ -25,6 +26,8 @@ export interface Chart {
   y: Axis;
   xs: number[];
   series: Series[];
+  /** Stretches of x where data was lost. */
+  gaps?: Range[];
   height?: number;
 }
 
@@ -89,7 +92,33 @@ export function stacked(series: Series[]): Series[] {
     .reverse();
 }
 
-export function showChart({ x, y, xs, series, height = 220 }: Chart): HTMLElement {
+function paintGaps(plot: uPlot, gaps: Range[]): void {
+  const { ctx: context, bbox } = plot;
+  if (gaps.length === 0) return;
+  context.save();
+  context.beginPath();
+  context.rect(bbox.left, bbox.top, bbox.width, bbox.height);
+  context.clip();
+  context.beginPath();
+  for (const gap of gaps) {
+    const [left, right] = [gap.from, gap.until].map((x) => plot.valToPos(x, "x", true));
+    context.rect(left - 1, bbox.top, right - left + 2, bbox.height);
+  }
+  context.clip();
+  context.fillStyle = colour("veil");
+  context.fill();
+  context.beginPath();
+  for (let x = -bbox.height; x < bbox.width; x += 10 * devicePixelRatio) {
+    context.moveTo(bbox.left + x, bbox.top + bbox.height);
+    context.lineTo(bbox.left + x + bbox.height, bbox.top);
+  }
+  context.strokeStyle = colour("danger");
+  context.lineWidth = devicePixelRatio;
+  context.stroke();
+  context.restore();
+}
+
+export function showChart({ x, y, xs, series, gaps = [], height = 220 }: Chart): HTMLElement {
   const holder = element("div.chart", { role: "img", "aria-label": `${y.label} by ${x.label}` });
   const fromZero: uPlot.Scale = { range: (_, _least, most) => [0, most * 1.05 || 1] };
   let plot: uPlot | undefined;
@@ -106,10 +135,12 @@ export function showChart({ x, y, xs, series, height = 220 }: Chart): HTMLElemen
       padding: [10, 24, 0, 0],
       scales: { x: { time: false, ...x.scale }, y: y.scale ?? fromZero },
       axes: [axisOf(x, 28), axisOf(y, 66)],
+      hooks: { draw: [(drawn) => paintGaps(drawn, gaps)] },
       cursor: { y: false, points: { show: false } },
       legend: { markers: { width: 0, fill: (_, i) => `var(--${series[i - 1]?.colour})` } },
       series: [
-        { label: x.label, value: (_, value) => (value === null ? "" : x.format(value)) },
+        // Named only while the pointer gives it a value.
+        { value: (_, value) => (value === null ? "" : `${x.label} ${x.format(value)}`) },
         ...series.map((each, i) => seriesOf(each, y, i, series.length)),
       ],
     };

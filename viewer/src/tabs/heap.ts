@@ -7,23 +7,42 @@ import { card } from "./sections";
 export interface HeapChart {
   times_ns: number[];
   censuses: number;
+  /** The points that have only censuses of which damage took a part. */
+  partial: number[];
   bands: { name: string | null; location: string | null; series: (number | null)[] }[];
 }
 
 const MODES = ["Stacked", "Normalised", "Lines"] as const;
 const LONGEST_LABEL = 70;
+const DAMAGED = "Hatched: damage took part of a census here, so it is left out of the chart.";
 
 function shorten(text: string): string {
   return text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL)}…` : text;
 }
 
-export function heapChart({ times_ns, censuses, bands }: HeapChart, clock: string): HTMLElement {
+export function heapChart(chart: HeapChart, clock: string): HTMLElement {
+  const { times_ns, censuses, partial, bands } = chart;
+  // A partial census would look like a dip. It is left out, and the time around it is hatched.
+  const isWhole = (_: unknown, point: number) => !partial.includes(point);
+  const gaps = partial.map((point) => ({
+    from: times_ns[Math.max(point - 1, 0)],
+    until: times_ns[Math.min(point + 1, times_ns.length - 1)],
+  }));
+  const [x, xs] = [timeAxis(clock), times_ns.filter(isWhole)];
+  if (partial.length > 0)
+    x.scale = {
+      // Unless it is zoomed, the axis also reaches a gap at either end.
+      range: (_, least, most) => [
+        least > xs[0] ? least : times_ns[0],
+        most < xs[xs.length - 1] ? most : times_ns[times_ns.length - 1],
+      ],
+    };
   const isRepeated = (name: string | null) => bands.filter((band) => band.name === name).length > 1;
   const series = bands.map(({ name, location, series: values }, i): Series => {
     const label = name === null ? "(all others)" : shorten(name);
     const where = location && isRepeated(name) ? ` ${shorten(location)}` : "";
     const colour = name === null ? "unknown" : `band-${i}`;
-    return { label: label + where, colour, values, shape: "stack" };
+    return { label: label + where, colour, values: values.filter(isWhole), shape: "stack" };
   });
   const totals = stacked(series)[0]?.values ?? [];
   const size: Axis = { label: "Live heap", format: bytes, options: { incrs: POWERS_OF_TWO } };
@@ -43,7 +62,8 @@ export function heapChart({ times_ns, censuses, bands }: HeapChart, clock: strin
   const thinned = `Each point is a band's highest in its share of ${count(censuses)} censuses.`;
   const modes = choices(MODES, (mode) =>
     fill(holder, [
-      showChart({ x: timeAxis(clock), xs: times_ns, height: 320, ...views[mode]() }),
+      showChart({ x, xs, gaps, height: 320, ...views[mode]() }),
+      partial.length > 0 && element("p.note", {}, DAMAGED),
       censuses > times_ns.length && element("p.note", {}, thinned),
     ]),
   );
