@@ -107,6 +107,7 @@ export class Tile implements Range {
   readonly from: number;
   readonly until: number;
   readonly binWidth: number;
+  readonly byteCount: number;
   readonly children: Child[] = [];
   /** By lane * KINDS + kind. A leaf has none. */
   readonly channels = new Map<number, Channel>();
@@ -120,7 +121,7 @@ export class Tile implements Range {
   }
 
   private constructor(reader: Reader) {
-    const next = () => reader.number();
+    const [start, next] = [reader.at, () => reader.number()];
     this.from = next();
     this.until = next();
     this.binWidth = 2 ** next();
@@ -131,6 +132,7 @@ export class Tile implements Range {
       const [count, stream] = [next(), reader.bytes(next())];
       this.streams.set(lane - 1, () => readSlices(new Reader(stream), count));
     }
+    this.byteCount = reader.at - start;
   }
 
   binStart(bin: number): number {

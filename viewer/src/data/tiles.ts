@@ -18,6 +18,7 @@ export interface Cover {
 
 const MOST_TILES = 160;
 const MOST_TILES_AT_ONCE = 16; // as in src/report/server.c
+const READ_AHEAD_BYTES = 24 << 20;
 const MOST_PIXELS_PER_BIN = 1.5;
 
 export class Tiles {
@@ -47,11 +48,23 @@ export class Tiles {
     };
   }
 
-  /** Every zoom passes through the root's children, so they are worth having before it. */
-  readAhead(): Promise<unknown> {
-    const missing: number[] = [];
-    for (const child of this.root.children) this.find(child, missing);
-    return this.request(missing);
+  /**
+   * Every zoom passes through the two levels below the root, so they are worth having before it.
+   * They come a family at a time, and after whatever is wanted now.
+   */
+  async readAhead(): Promise<void> {
+    const parents = [this.root];
+    let bytes = 0;
+    for (const parent of parents) {
+      while (this.requests.size > 0) await Promise.all(this.requests.values());
+      const missing: number[] = [];
+      for (const child of parent.children) this.find(child, missing);
+      await this.request(missing);
+      const children = parent.children.flatMap(({ id }) => this.loaded.get(id) ?? []);
+      if (parent === this.root) parents.push(...children);
+      bytes += children.reduce((sum, child) => sum + child.byteCount, 0);
+      if (bytes > READ_AHEAD_BYTES) return;
+    }
   }
 
   /** The whole run, from the root alone. */
