@@ -97,6 +97,8 @@ async function start(): Promise<void> {
   const source = await openSource(progress.show).finally(() => progress.root.remove());
   const manifest = await readJson<Manifest>(source, "manifest");
   const tiles = manifest.timeline && (await Tiles.open(source, manifest.timeline.root));
+  // A server works while the page is built. A file's tiles would hold up its first picture.
+  if (source.isServed) tiles?.readAhead().catch(showFailure);
   const [main, help] = [element("main"), helpDialog(manifest.version)];
   // Tabs that only say what is missing come last.
   const tabs = tabsOf({ source, manifest, tiles }).sort((a, b) => +b.hasData - +a.hasData);

@@ -26,6 +26,7 @@ export interface Source {
   /** The finest that the timeline has throughout; 0 if it is exact. */
   resolution: number;
   kept: "none" | "messages" | "all";
+  isServed: boolean;
   has(name: string): boolean;
   bytes(name: string): Promise<ArrayBuffer>;
   tiles(ids: number[]): Promise<Tile[]>;
@@ -97,7 +98,15 @@ function fileSource(detail: Detail): Source {
   }
 
   const has = (name: string) => document.getElementById(name) !== null;
-  return { resolution: detail.resolution_ns, kept: detail.events, has, bytes, tiles, events };
+  return {
+    resolution: detail.resolution_ns,
+    kept: detail.events,
+    isServed: false,
+    has,
+    bytes,
+    tiles,
+    events,
+  };
 }
 
 async function download(name: string): Promise<ArrayBuffer> {
@@ -111,6 +120,7 @@ async function download(name: string): Promise<ArrayBuffer> {
 const serverSource: Source = {
   resolution: 0,
   kept: "all",
+  isServed: true,
   has: () => true,
   bytes: download,
   // A request costs the browser more than a tile does.

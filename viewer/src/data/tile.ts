@@ -25,6 +25,8 @@ export interface Slices {
   name: Uint32Array;
   kind: Uint8Array;
   detail: Uint8Array;
+  /** A bit for each kind that is there. */
+  kinds: number;
 }
 
 export interface Child extends Range {
@@ -77,13 +79,16 @@ function readChannel(reader: Reader): Channel {
 const [HAS_GAP, STEPS_BACK, HAS_VALUE, HAS_NAME, HAS_DETAIL] = [8, 16, 32, 64, 128];
 
 function readSlices(reader: Reader, count: number): Slices {
+  // One allocation, since a frame may decode hundreds of lanes.
+  const buffer = new ArrayBuffer(30 * count);
   const slices = {
-    from: new Float64Array(count),
-    until: new Float64Array(count),
-    value: new Float64Array(count),
-    name: new Uint32Array(count),
-    kind: new Uint8Array(count),
-    detail: new Uint8Array(count),
+    from: new Float64Array(buffer, 0, count),
+    until: new Float64Array(buffer, 8 * count, count),
+    value: new Float64Array(buffer, 16 * count, count),
+    name: new Uint32Array(buffer, 24 * count, count),
+    kind: new Uint8Array(buffer, 28 * count, count),
+    detail: new Uint8Array(buffer, 29 * count, count),
+    kinds: 0,
   };
   for (let i = 0, time = 0, value = 0, name = 0, detail = 0; i < count; i++) {
     const flags = reader.byte();
@@ -99,6 +104,7 @@ function readSlices(reader: Reader, count: number): Slices {
     slices.name[i] = name;
     slices.kind[i] = flags % KINDS;
     slices.detail[i] = detail;
+    slices.kinds |= 1 << flags % KINDS;
   }
   return slices;
 }

@@ -18,7 +18,8 @@ export interface Cover {
 
 const MOST_TILES = 160;
 const MOST_TILES_AT_ONCE = 16; // as in src/report/server.c
-const READ_AHEAD_BYTES = 24 << 20;
+const READ_AHEAD_LEVELS = 2;
+const READ_AHEAD_BYTES = 32 << 20;
 const MOST_PIXELS_PER_BIN = 1.5;
 
 export class Tiles {
@@ -48,23 +49,24 @@ export class Tiles {
     };
   }
 
-  /**
-   * Every zoom passes through the two levels below the root, so they are worth having before it.
-   * They come a family at a time, and after whatever is wanted now.
-   */
+  /** Every zoom passes through the two levels below the root, so they are worth having before it. */
   async readAhead(): Promise<void> {
-    const parents = [this.root];
-    let bytes = 0;
-    for (const parent of parents) {
-      while (this.requests.size > 0) await Promise.all(this.requests.values());
-      const missing: number[] = [];
-      for (const child of parent.children) this.find(child, missing);
-      await this.request(missing);
-      const children = parent.children.flatMap(({ id }) => this.loaded.get(id) ?? []);
-      if (parent === this.root) parents.push(...children);
-      bytes += children.reduce((sum, child) => sum + child.byteCount, 0);
+    let parents = [this.root];
+    for (let depth = 0; depth < READ_AHEAD_LEVELS; depth++) {
+      // A tile is about as large as its parent.
+      const bytes = parents.reduce((sum, tile) => sum + tile.byteCount * tile.children.length, 0);
       if (bytes > READ_AHEAD_BYTES) return;
+      const [children, missing] = [parents.flatMap((tile) => tile.children), [] as number[]];
+      for (const child of children) this.find(child, missing);
+      await this.request(missing);
+      parents = children.flatMap(({ id }) => this.loaded.get(id) ?? []);
     }
+  }
+
+  /** The finest tile there is, half way through the run. */
+  async sample(): Promise<Tile> {
+    const middle = (this.root.from + this.root.until) / 2;
+    return (await this.complete({ from: middle, until: middle }, () => false)).at(-1)!.tile;
   }
 
   /** The whole run, from the root alone. */

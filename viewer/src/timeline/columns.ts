@@ -37,14 +37,15 @@ export function eachSlice(
   lane: number,
   range: Range,
   visit: (slices: Slices, index: number, from: number, until: number) => void,
+  leastLength = 0,
 ): void {
   const slices = piece.tile.slices(lane);
   const [least, most] = [Math.max(range.from, piece.from), Math.min(range.until, piece.until)];
   for (let i = 0; slices && i < slices.from.length; i++) {
     const from = Math.max(slices.from[i], least);
     const until = Math.min(slices.until[i], most);
-    if (from < until || (from === until && slices.from[i] === slices.until[i]))
-      visit(slices, i, from, until);
+    if (until - from < leastLength) continue;
+    if (from < until || slices.from[i] === slices.until[i]) visit(slices, i, from, until);
   }
 }
 
@@ -132,23 +133,43 @@ function placeBins({ tile, from, until }: Piece, channel: Channel, scale: Scale)
   };
 }
 
+/** As `spreadBins`, into the columns that are there. */
+function spreadSlices(
+  columns: Columns,
+  slices: Slices,
+  piece: Range,
+  scale: Scale,
+  mode: Track["style"]["mode"],
+) {
+  const least = Math.max(scale.from, piece.from);
+  const most = Math.min(scale.until, piece.until);
+  const [isLevel, isRate] = [mode === "level", mode === "rate"];
+  const { from: starts, until: ends, kind, value } = slices;
+  const [origin, pixel, perNs] = [scale.from, scale.pixel, 1 / scale.pixel];
+  for (let i = 0; i < starts.length; i++) {
+    const values = columns[kind[i]];
+    const length = ends[i] - starts[i];
+    const from = starts[i] > least ? starts[i] : least;
+    const until = ends[i] < most ? ends[i] : most;
+    if (!values || from > until || (from === until && length > 0)) continue;
+    let amount = value[i];
+    if (isRate) amount *= (length > 0 ? (until - from) / length : 1) * perNs;
+    else if (!isLevel) amount = (length > 0 ? until - from : Math.min(1, pixel)) * perNs;
+    spread(values, isLevel, amount, (from - origin) * perNs, (until - origin) * perNs);
+  }
+}
+
 export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns {
   const { mode, layers } = track.style;
   const isLevel = mode === "level";
   const columns: Columns = Array.from({ length: KINDS });
-  const wanted = new Set(layers.map((layer) => layer.kind));
 
-  const add = (kind: number, amount: number, from: number, until: number) => {
-    if (!columns[kind] && !wanted.has(kind)) return;
-    const values = (columns[kind] ??= new Float64Array(scale.width));
-    spread(values, isLevel, isLevel ? amount : amount / scale.pixel, scale.x(from), scale.x(until));
-  };
-
-  const addSlice = (slices: Slices, i: number, from: number, until: number) => {
-    const length = slices.until[i] - slices.from[i];
-    const part = mode === "rate" && length > 0 ? (until - from) / length : 1;
-    const covered = length > 0 ? until - from : Math.min(1, scale.pixel);
-    add(slices.kind[i], mode === "occupancy" ? covered : slices.value[i] * part, from, until);
+  const addSlices = (piece: Piece, lane: number) => {
+    const slices = piece.tile.slices(lane);
+    if (!slices) return;
+    for (const { kind } of layers)
+      if (slices.kinds & (1 << kind)) columns[kind] ??= new Float64Array(scale.width);
+    spreadSlices(columns, slices, piece, scale, mode);
   };
 
   const addBins = (piece: Piece, lane: number, kind: number) => {
@@ -160,7 +181,7 @@ export function columnsOf(track: Track, pieces: Piece[], scale: Scale): Columns 
 
   for (const piece of pieces) {
     for (const lane of track.lanes) {
-      if (piece.use === "slices") eachSlice(piece, lane, scale, addSlice);
+      if (piece.use === "slices") addSlices(piece, lane);
       else for (const { kind } of layers) addBins(piece, lane, kind);
     }
   }

@@ -111,30 +111,31 @@ function boxLabel(facts: TimelineFacts, track: Track, slices: Slices, i: number)
 function paintBoxes(scene: Scene, track: Track, top: number): void {
   const { context, scale, wants } = scene;
   const height = track.height - 4;
-  for (const piece of scene.pieces) {
-    eachSlice(piece, track.lanes[0], scale, (slices, i, from, until) => {
-      const isWanted = wants?.(slices.value[i], slices.name[i]);
-      if (until - from < LEAST_BOX_WIDTH * scale.pixel && !isWanted) return;
-      const layer = track.style.layers.find((each) => each.kind === slices.kind[i]);
-      if (!layer) return;
-      const x = Math.round(scale.x(from));
-      const width = Math.max(1, Math.round(scale.x(until)) - x);
-      context.fillStyle = colour(layer.colour);
-      if (!layer.quiet) context.fillRect(x, top + 2, width, height);
-      if (isWanted && !layer.quiet) {
-        context.fillStyle = colour("found");
-        context.fillRect(x, top, width, 4);
-      }
-      if (width >= 2 * LEAST_BOX_WIDTH && !layer.quiet && until === slices.until[i]) {
-        context.fillStyle = colour("seam");
-        context.fillRect(x + width - 1, top + 2, 1, height);
-      }
-      if (width < LEAST_LABEL_WIDTH) return;
-      context.fillStyle = colour(layer.quiet ? "muted" : `on-${layer.colour}`) || "#10151c";
-      const middle = top + track.height / 2 + (layer.quiet ? -1.5 : 0.5);
-      fitText(context, boxLabel(scene.facts, track, slices, i), x + 4, middle, width - 8);
-    });
-  }
+  const leastLength = LEAST_BOX_WIDTH * scale.pixel;
+  const paintBox = (slices: Slices, i: number, from: number, until: number) => {
+    const isWanted = wants?.(slices.value[i], slices.name[i]);
+    if (until - from < leastLength && !isWanted) return;
+    const layer = track.style.layers.find((each) => each.kind === slices.kind[i]);
+    if (!layer) return;
+    const x = Math.round(scale.x(from));
+    const width = Math.max(1, Math.round(scale.x(until)) - x);
+    context.fillStyle = colour(layer.colour);
+    if (!layer.quiet) context.fillRect(x, top + 2, width, height);
+    if (isWanted && !layer.quiet) {
+      context.fillStyle = colour("found");
+      context.fillRect(x, top, width, 4);
+    }
+    if (width >= 2 * LEAST_BOX_WIDTH && !layer.quiet && until === slices.until[i]) {
+      context.fillStyle = colour("seam");
+      context.fillRect(x + width - 1, top + 2, 1, height);
+    }
+    if (width < LEAST_LABEL_WIDTH) return;
+    context.fillStyle = colour(layer.quiet ? "muted" : `on-${layer.colour}`) || "#10151c";
+    const middle = top + track.height / 2 + (layer.quiet ? -1.5 : 0.5);
+    fitText(context, boxLabel(scene.facts, track, slices, i), x + 4, middle, width - 8);
+  };
+  for (const piece of scene.pieces)
+    eachSlice(piece, track.lanes[0], scale, paintBox, wants ? 0 : leastLength);
 }
 
 /** Returns the track's columns, and what its top stands for. */

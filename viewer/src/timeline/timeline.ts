@@ -2,11 +2,11 @@
 import { changeView, onView, view } from "../address";
 import { type Range, type TimelineFacts, wholeRun } from "../data/manifest";
 import type { Source } from "../data/source";
-import type { Tiles } from "../data/tiles";
+import type { Piece, Tiles } from "../data/tiles";
 import { button, clamp, element, fill, legend, prepareCanvas, showFailure } from "../dom";
 import { duration, foldCase } from "../format";
 import { colour, onTheme } from "../theme";
-import { type Columns, Scale } from "./columns";
+import { type Columns, columnsOf, Scale } from "./columns";
 import { Drawer, type Navigator, threadSought } from "./drawer";
 import { Minimap } from "./outline";
 import { paintGaps, paintLine, paintTrack, type Scene } from "./paint";
@@ -149,6 +149,22 @@ export class Timeline implements Navigator {
     this.tiles.toDraw(scale, scale.pixel).loading?.catch(() => {});
   }
 
+  /**
+   * Loads what most zooms need. Then it sums one leaf, a track at a time, so that the browser has
+   * compiled the code for slices before a zoom brings a hundred thousand of them.
+   */
+  private async prepareForZooms(width: number): Promise<void> {
+    await this.tiles.readAhead();
+    const tile = await this.tiles.sample();
+    const pieces: Piece[] = [{ tile, use: "slices", from: -Infinity, until: Infinity }];
+    const margin = (tile.until - tile.from) / 16; // slices are clipped too, as in any zoom
+    const scale = new Scale({ from: tile.from + margin, until: tile.until - margin }, width);
+    for (const track of [...this.columns.keys()]) {
+      await new Promise((resume) => setTimeout(resume));
+      columnsOf(track, pieces, scale);
+    }
+  }
+
   private label({ track, depth, open }: PlacedTrack): HTMLElement {
     const toggle = () => {
       const others = view.toggled.filter((key) => key !== track.key);
@@ -268,7 +284,7 @@ export class Timeline implements Navigator {
     this.root.setAttribute("aria-busy", String(loading !== null));
     if (!loading && !this.hasReadAhead) {
       this.hasReadAhead = true;
-      setTimeout(() => void this.tiles.readAhead().catch(showFailure));
+      setTimeout(() => void this.prepareForZooms(scale.width).catch(showFailure));
     }
   }
 
