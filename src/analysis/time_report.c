@@ -158,7 +158,7 @@ static enum evs_status add_costs(const struct report *report, struct evs_error *
 
         end = report->view->per_cap ? end_of_cap(profile, from) : profile->tallies.count;
         status = evs_time_costs(tallies, end - from, report->view->with_overhead, &costs, error);
-        if (status == EVS_OK)
+        if (status == EVS_OK && !report->view->omits_tree)
             status = evs_time_tree(tallies, end - from, report->view->with_overhead, &costs, error);
         if (status == EVS_OK) {
             add_flat(report, cap, &costs);

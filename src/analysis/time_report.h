@@ -11,6 +11,7 @@ struct evs_time_view {
     struct evs_patterns patterns; /* for the flat profile */
     bool by_total;                /* rank the flat profile by total, not own, ticks */
     bool as_tree;                 /* which of the two text and CSV show */
+    bool omits_tree;              /* it would not be printed, and is costly to build */
     bool per_cap;
     bool with_overhead;
 };

@@ -27,7 +27,7 @@ static size_t most_rows(const struct evs_report *report)
 enum evs_status evs_excuse_tab(struct evs_report *report, const char *name, enum evs_status status,
                                struct evs_error *error)
 {
-    if (status != EVS_INVALID)
+    if (status != EVS_INVALID && status != EVS_LIMIT)
         return status;
     struct evs_buffer *out = evs_report_add(report, name);
     if (!out)

@@ -28,7 +28,7 @@ enum evs_status evs_add_time_tab(struct evs_report *report, const struct evs_tim
 enum evs_status evs_add_ticky_tab(struct evs_report *report,
                                   const struct evs_ticky_profile *profile, struct evs_error *error);
 
-/* Takes EVS_INVALID, which analyses give when they have no answer, as the tab's text. */
+/* Takes EVS_INVALID, which analyses give when they have no answer, or EVS_LIMIT, as the text. */
 enum evs_status evs_excuse_tab(struct evs_report *report, const char *name, enum evs_status status,
                                struct evs_error *error);
 

@@ -244,7 +244,11 @@ class HugeProfiles(Capped):
         return [event(162, time, "Q", 0), *values, event(165, time, "Q", 0)]
 
     def test_too_many_nodes(self):
-        self.assert_refused(b"limit of 4000000 nodes", "time @", unrelated_stacks(16_000))
+        log = unrelated_stacks(16_000)
+        self.assert_refused(b"limit of 4000000 nodes", "time --tree @", log)
+        # What needs no tree is still answered, and a report has its other tabs.
+        self.assertIn(b"16,000", self.output("time", self.file(log), **self.capped()))
+        self.evscope("report", self.file(log), "-o", self.folder / "out.html", **self.capped())
 
     def test_long_names_in_deep_stacks(self):
         """The name of each band is 15 MB, from 1 kB of the log."""

@@ -41,6 +41,8 @@ static enum exit_code run(const struct invocation *call)
         return code;
     view.top = printer.top;
     view.by_total = order > 0;
+    view.omits_tree = printer.table ? strcmp(printer.table, "tree") != 0
+                                    : !view.as_tree && printer.format != FORMAT_JSON;
     if (input_open(&input, call, call->operands.items[0]))
         code = input_close(&input, explain(&input, call, &printer, &view));
     evs_patterns_free(&view.patterns);
