@@ -118,7 +118,7 @@ void evs_model_observe(struct evs_model *model, const struct evs_observer *obser
                       (struct evs_##name##_listener){observer->name, observer->context, index});
     EVS_CALLBACKS(X)
 #undef X
-    if (observer->event)
+    if (observer->event || observer->early_event)
         feed(model, EVS_FEED_OBSERVERS, &observer->types);
     if (observer->needs_process) {
         struct evs_types types = {0};

@@ -354,17 +354,10 @@ static void on_period(void *context, const struct evs_period *period)
     enter_part(timeline, evs_max(timeline->model->part, 1) - 1);
 }
 
-static void ignore_event(void *context, const struct evs_event *event)
-{
-    (void)context;
-    (void)event;
-}
-
 static void observe_early_sizes(struct evs_timeline *timeline)
 {
     /* The model feeds `types` only to an observer that has `event`. */
-    struct evs_observer observer = {
-        .context = timeline, .event = ignore_event, .early_event = on_early_size};
+    struct evs_observer observer = {.context = timeline, .early_event = on_early_size};
 
     evs_types_add(&observer.types, EVS_HEAP_SIZE);
     evs_types_add(&observer.types, EVS_BLOCKS_SIZE);
