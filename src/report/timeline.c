@@ -356,7 +356,6 @@ static void on_period(void *context, const struct evs_period *period)
 
 static void observe_early_sizes(struct evs_timeline *timeline)
 {
-    /* The model feeds `types` only to an observer that has `event`. */
     struct evs_observer observer = {.context = timeline, .early_event = on_early_size};
 
     evs_types_add(&observer.types, EVS_HEAP_SIZE);
