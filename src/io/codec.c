@@ -69,6 +69,8 @@ static const char *zstd_run(void *state, struct evs_codec_io *io)
     if (in.pos > 0 || out.pos > 0)
         io->at_break = result == 0;
     io->out_of_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+        return "it asks for a window above the limit of 2 GiB";
     return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 

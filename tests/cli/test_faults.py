@@ -231,6 +231,19 @@ class ExtremeInput(Capped):
             self.assertIn(b"too complex", done.stderr)
 
 
+class DeclaredWindows(Capped):
+    """Ten bytes of zstd may ask for gigabytes, which are reserved but never touched."""
+
+    CAPS = "exitcode=99:hard_rss_limit_mb=400"
+
+    def test_a_large_window_is_bounded_work_or_refused(self):
+        for window_log2, phrase in [(29, b":1: expected `max"), (32, b"above the limit of 2 GiB")]:
+            budgets = self.file(b"\x28\xb5\x2f\xfd\0%c\x09\0\0x" % (window_log2 - 10 << 3))
+            log = recorded("long-pauses.eventlog")
+            done = self.evscope("gate", "--budgets", budgets, log, code=2, **self.capped())
+            self.assertIn(phrase, done.stderr)
+
+
 class HugeProfiles(Capped):
     CAPS = "exitcode=99:hard_rss_limit_mb=900:quarantine_size_mb=16"
 

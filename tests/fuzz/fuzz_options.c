@@ -10,6 +10,7 @@
 #include "fuzz/fuzzer.h"
 #include "fuzz/program.h"
 #include "fuzz/stand_ins.h"
+#include "io/codec.h"
 #include "support/transcript.h"
 #include "support/unit.h"
 
@@ -67,6 +68,10 @@ static void run_options(const struct subject *subject, const char *lines)
 
 static void run_budgets(struct evs_bytes file)
 {
+    /* A decompressor may reserve its whole window, far above the fuzzer's cap; test_faults.py has
+     * that. */
+    if (evs_codec_for(file))
+        return;
     char *path = (char *)scratch_log(file), log[] = SMALL_LOG;
     char *words[] = {"gate", "--json", "--baseline", log, "--budgets", path, log, NULL};
 
