@@ -104,15 +104,22 @@ static void say(const char *label, const char *colour, const char *path, uint64_
     evs_buffer_free(&line);
 }
 
-void complain(const char *format, ...)
+static EVS_PRINTF(5, 0) void say_formatted(const char *label, const char *colour, const char *path,
+                                           uint64_t offset, const char *format, va_list arguments)
 {
     char message[2048];
+
+    vsnprintf(message, sizeof message, format, arguments);
+    say(label, colour, path, offset, message);
+}
+
+void complain(const char *format, ...)
+{
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    say_formatted("error", "31", NULL, EVS_NO_OFFSET, format, arguments);
     va_end(arguments);
-    say("error", "31", NULL, EVS_NO_OFFSET, message);
 }
 
 void complain_of(const char *path, const struct evs_error *error)
@@ -123,25 +130,21 @@ void complain_of(const char *path, const struct evs_error *error)
 
 void warn_of(const char *path, uint64_t offset, const char *format, ...)
 {
-    char message[2048];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    say_formatted("warning", "33", path, offset, format, arguments);
     va_end(arguments);
-    say("warning", "33", path, offset, message);
     warned = true;
 }
 
 void inform(const char *format, ...)
 {
-    char message[2048];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    say_formatted(NULL, NULL, NULL, EVS_NO_OFFSET, format, arguments);
     va_end(arguments);
-    say(NULL, NULL, NULL, EVS_NO_OFFSET, message);
 }
 
 bool has_warned(void)
