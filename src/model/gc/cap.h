@@ -34,6 +34,20 @@ struct evs_gc_cap {
     struct evs_gc_order order;
 };
 
+/* False when out of memory. */
+bool evs_gc_cap_step(struct evs_collections *machine, struct evs_gc_cap *cap,
+                     const struct evs_event *event);
+/* At a gap or an end: reports its record if it led, and drops whatever else it has begun. */
+void evs_gc_cap_forget(struct evs_collections *machine, struct evs_gc_cap *cap);
+
+/* The two ends of the records that are held: capability 0 collects alone, or it does not. */
+void evs_gc_release_held(struct evs_collections *machine);
+static inline void evs_gc_find_helpers(struct evs_collections *machine)
+{
+    machine->has_helpers = true;
+    machine->held.count = 0;
+}
+
 /* These three report anomalies, and leave out of the record what is in doubt. */
 void evs_gc_check_order(struct evs_collections *machine, struct evs_gc_cap *cap,
                         const struct evs_event *event);
