@@ -108,6 +108,8 @@ void evs_heap_free(struct evs_heap_profile *profile);
 /* The finish does this; do it again after defining more info tables. */
 enum evs_status evs_heap_name_bands(struct evs_heap_profile *profile, struct evs_error *error);
 
+/* Whether the bands say what they would be grouped by. */
+bool evs_heap_can_group(const struct evs_heap_profile *profile, enum evs_band_grouping grouping);
 /* Sums the bands of a finished profile that kept its values. Free `groups` in any case. */
 enum evs_status evs_heap_group(const struct evs_heap_profile *profile,
                                enum evs_band_grouping grouping, struct evs_heap_profile *groups,

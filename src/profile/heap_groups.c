@@ -77,6 +77,14 @@ static struct evs_bytes group_of(const struct evs_heap_profile *profile,
     return evs_bytes_equal(module, evs_bytes_of("Main")) ? evs_bytes_of("main") : parts.package;
 }
 
+bool evs_heap_can_group(const struct evs_heap_profile *profile, enum evs_band_grouping grouping)
+{
+    for (size_t i = 0; i < profile->bands.count; i++)
+        if (group_of(profile, profile->bands.items[i], grouping).size > 0)
+            return true;
+    return profile->bands.count == 0;
+}
+
 struct regrouping {
     const struct evs_heap_profile *bands;
     struct evs_heap_profile groups;
@@ -127,7 +135,6 @@ enum evs_status evs_heap_group(const struct evs_heap_profile *profile,
         profile,
         {.scope = profile->scope, .keeps_values = true, .grouping = grouping},
         calloc(profile->bands.count + 1, sizeof *regrouping.labels)};
-    size_t known = 0;
 
     *groups = regrouping.groups;
     if (!regrouping.labels)
@@ -135,11 +142,10 @@ enum evs_status evs_heap_group(const struct evs_heap_profile *profile,
     for (size_t i = 0; i < profile->bands.count; i++) {
         struct evs_bytes label = group_of(profile, profile->bands.items[i], grouping);
         regrouping.labels[i] = label.size > 0 ? label : evs_bytes_of(UNKNOWN);
-        known += label.size > 0;
     }
     copy_settings(&regrouping.groups, profile);
     enum evs_status status =
-        known == 0 && profile->bands.count > 0
+        !evs_heap_can_group(profile, grouping)
             ? evs_fail(error, EVS_NO_DATA, EVS_NO_OFFSET,
                        "its bands do not say their %s. Those of +RTS -hT do, and those of -hi "
                        "with --exe PROGRAM",

@@ -41,6 +41,7 @@ static void save(const struct evs_side *side, struct evs_buffer *out)
 {
     EVS_SAVE(out, evs_log_facts(side->input->log)->contradictions);
     evs_outline_save(&side->outline, out);
+    EVS_SAVE(out, side->heap_groupings);
     for (size_t i = 0; i < side->documents.count; i++) {
         const struct evs_document *document = &side->documents.items[i];
         EVS_SAVE(out, document->name);
@@ -99,6 +100,7 @@ static bool load(struct evs_side *side)
 
     EVS_LOAD(&in, contradictions);
     evs_outline_load(&side->outline, &in);
+    EVS_LOAD(&in, side->heap_groupings);
     if (has_usual_documents(side))
         load_documents(side, &in);
     evs_buffer_free(&bytes);

@@ -6,6 +6,7 @@
 #include "view/outline.h"
 
 #define EVS_DEFAULT_PAGE_BYTES 10000000U
+#define EVS_DOCUMENT_NAME_BYTES 32
 
 struct evs_view_options {
     bool with_environment;
@@ -13,7 +14,7 @@ struct evs_view_options {
 };
 
 struct evs_document {
-    char name[32];
+    char name[EVS_DOCUMENT_NAME_BYTES];
     struct evs_buffer json;
     bool is_excuse; /* it only says why there is nothing */
 };
@@ -27,6 +28,7 @@ struct evs_side {
 
     struct evs_outline outline; /* of a log; a text has no timeline */
     EVS_ARRAY(struct evs_document) documents;
+    unsigned heap_groupings; /* a bit for each that has a chart, EVS_UNGROUPED too */
 };
 
 /*

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "analysis/info/inventory.h"
-#include "base/words.h"
 #include "engine/registry.h"
 #include "format/fields.h"
 #include "view/asking.h"
@@ -34,15 +33,28 @@ static bool has_data(const struct evs_side *side, const struct evs_analysis *ana
                                            : side->outline.has_scheduler;
 }
 
+struct request_text {
+    char text[EVS_DOCUMENT_NAME_BYTES];
+};
+
+static struct request_text request_for(const char *name, enum evs_band_grouping by)
+{
+    struct request_text request;
+
+    snprintf(request.text, sizeof request.text, "%s%s%s", name, by == EVS_UNGROUPED ? "" : "?by=",
+             by == EVS_UNGROUPED ? "" : evs_band_grouping_name(by));
+    return request;
+}
+
 void evs_write_tab_list(struct evs_json *json, const struct evs_side *side)
 {
     evs_json_begin_object(json, "documents");
     for (const struct evs_analysis *const *each = evs_analyses; *each; each++)
         if (is_tab(side, *each))
             evs_json_bool(json, (*each)->tab, has_data(side, *each));
-    for (size_t i = 0; i < side->documents.count; i++)
-        if (evs_after(side->documents.items[i].name, EVS_HEAP_CHART))
-            evs_json_bool(json, side->documents.items[i].name, true);
+    for (int by = EVS_UNGROUPED; by <= EVS_GROUP_BY_PACKAGE; by++)
+        if (side->heap_groupings & 1U << by)
+            evs_json_bool(json, request_for(EVS_HEAP_CHART, by).text, true);
     if (evs_side_document(side, EVS_SAMPLES))
         evs_json_bool(json, EVS_SAMPLES, true);
     if (side->input->log)
@@ -100,29 +112,44 @@ static enum evs_status write_tab(struct evs_asking *asking, struct evs_reading *
     return status;
 }
 
-/* The heap's tab and chart, under the requests that ask for the profile's grouping. */
-static enum evs_status keep_heap(struct evs_asking *asking, struct evs_reading *reading,
-                                 const char *grouping, struct evs_error *error)
+/* A tab and what is drawn in it. `by` is the grouping that the heap's profile now has. */
+static enum evs_status keep_tab(struct evs_asking *asking, struct evs_reading *reading,
+                                const struct evs_analysis *analysis, enum evs_band_grouping by,
+                                struct evs_error *error)
 {
+    struct evs_side *side = asking->side;
     struct evs_buffer json = {0};
-    char name[sizeof asking->side->documents.items->name];
     bool is_excuse;
-    enum evs_status status =
-        write_tab(asking, reading, &evs_heap_analysis, &json, &is_excuse, error);
+    enum evs_status status = write_tab(asking, reading, analysis, &json, &is_excuse, error);
 
-    snprintf(name, sizeof name, "%s?by=%s", evs_heap_analysis.tab, grouping);
     if (status == EVS_OK)
-        status = evs_side_keep(asking->side, name, &json, is_excuse, error);
-    if (status == EVS_OK)
+        status = evs_side_keep(side, request_for(analysis->tab, by).text, &json, is_excuse, error);
+    if (status == EVS_OK && analysis == &evs_heap_analysis && !is_excuse) {
         status = evs_write_heap_chart(asking, reading, &json, error);
-    snprintf(name, sizeof name, "%s?by=%s", EVS_HEAP_CHART, grouping);
-    if (status == EVS_OK)
-        status = evs_side_keep(asking->side, name, &json, false, error);
+        if (status == EVS_OK)
+            status = evs_side_keep(side, request_for(EVS_HEAP_CHART, by).text, &json, false, error);
+    }
+    if (status == EVS_OK && analysis == &evs_time_analysis && !is_excuse) {
+        status = evs_write_samples(asking, reading, &json, error);
+        if (status == EVS_OK && (json.size > 0 || json.failed))
+            status = evs_side_keep(side, EVS_SAMPLES, &json, false, error);
+    }
     evs_buffer_free(&json);
     return status;
 }
 
-/* Each grouping that the bands allow stands in for them in turn, which saves reading again. */
+static void note_heap_groupings(struct evs_side *side, struct evs_reading *reading)
+{
+    side->heap_groupings = 0;
+    if (!has_data(side, &evs_heap_analysis))
+        return;
+    side->heap_groupings = 1U << EVS_UNGROUPED;
+    for (int by = EVS_GROUP_BY_MODULE; by <= EVS_GROUP_BY_PACKAGE; by++)
+        if (evs_heap_can_group(evs_reading_need(reading, &evs_heap_analysis), by))
+            side->heap_groupings |= 1U << by;
+}
+
+/* For a report, which cannot ask later. Each grouping stands in for the bands in turn. */
 static enum evs_status keep_heap_groups(struct evs_asking *asking, struct evs_reading *reading,
                                         struct evs_error *error)
 {
@@ -133,11 +160,11 @@ static enum evs_status keep_heap_groups(struct evs_asking *asking, struct evs_re
 
     asking->profile_rows /= BANDS_PER_GROUP;
     for (int by = EVS_GROUP_BY_MODULE; by <= EVS_GROUP_BY_PACKAGE && status == EVS_OK; by++) {
+        if (!(asking->side->heap_groupings & 1U << by))
+            continue;
         status = evs_heap_group(&bands, by, profile, error);
         if (status == EVS_OK)
-            status = keep_heap(asking, reading, evs_band_grouping_name(by), error);
-        else if (status == EVS_NO_DATA)
-            status = EVS_OK;
+            status = keep_tab(asking, reading, &evs_heap_analysis, by, error);
         evs_heap_free(profile);
     }
     *profile = bands;
@@ -145,33 +172,8 @@ static enum evs_status keep_heap_groups(struct evs_asking *asking, struct evs_re
     return status;
 }
 
-static enum evs_status keep_tab(struct evs_asking *asking, struct evs_reading *reading,
-                                const struct evs_analysis *analysis, struct evs_error *error)
-{
-    struct evs_buffer json = {0};
-    bool is_excuse;
-    enum evs_status status = write_tab(asking, reading, analysis, &json, &is_excuse, error);
-
-    if (status == EVS_OK)
-        status = evs_side_keep(asking->side, analysis->tab, &json, is_excuse, error);
-    if (status == EVS_OK && analysis == &evs_heap_analysis && !is_excuse) {
-        status = evs_write_heap_chart(asking, reading, &json, error);
-        if (status == EVS_OK)
-            status = evs_side_keep(asking->side, EVS_HEAP_CHART, &json, false, error);
-        if (status == EVS_OK)
-            status = keep_heap_groups(asking, reading, error);
-    }
-    if (status == EVS_OK && analysis == &evs_time_analysis && !is_excuse) {
-        status = evs_write_samples(asking, reading, &json, error);
-        if (status == EVS_OK && (json.size > 0 || json.failed))
-            status = evs_side_keep(asking->side, EVS_SAMPLES, &json, false, error);
-    }
-    evs_buffer_free(&json);
-    return status;
-}
-
 /* The tabs of those analyses that are `wanted`, which is by their place in the registry. */
-static enum evs_status make_tabs(struct evs_side *side, const bool *wanted, bool draws,
+static enum evs_status make_tabs(struct evs_side *side, const bool *wanted, bool all, bool draws,
                                  struct evs_error *error)
 {
     struct evs_asking asking;
@@ -194,7 +196,11 @@ static enum evs_status make_tabs(struct evs_side *side, const bool *wanted, bool
                        : evs_reading_do(&reading, error);
     for (size_t i = 0; i < EVS_ANALYSIS_COUNT && status == EVS_OK; i++)
         if (wanted[i])
-            status = keep_tab(&asking, &reading, evs_analyses[i], error);
+            status = keep_tab(&asking, &reading, evs_analyses[i], EVS_UNGROUPED, error);
+    if (status == EVS_OK && wanted[EVS_ANALYSIS_heap])
+        note_heap_groupings(side, &reading);
+    if (status == EVS_OK && wanted[EVS_ANALYSIS_heap] && all && side->heap_groupings != 0)
+        status = keep_heap_groups(&asking, &reading, error);
     evs_reading_end(&reading);
     evs_asking_end(&asking);
     return status;
@@ -210,7 +216,7 @@ enum evs_status evs_make_tabs(struct evs_side *side, bool all, bool draws, struc
                     !evs_side_document(side, analysis->tab);
         wants_any |= wanted[i];
     }
-    return wants_any ? make_tabs(side, wanted, draws, error) : EVS_OK;
+    return wants_any ? make_tabs(side, wanted, all, draws, error) : EVS_OK;
 }
 
 static enum evs_status answer_anew(struct evs_side *side, const struct evs_analysis *analysis,
@@ -256,7 +262,7 @@ enum evs_status evs_answer_tab(struct evs_side *side, const struct evs_request *
             return answer_anew(side, evs_analyses[i], request, out, error);
         wanted[i] = true;
         if (!evs_side_document(side, tab))
-            status = make_tabs(side, wanted, false, error);
+            status = make_tabs(side, wanted, false, false, error);
     }
     const struct evs_document *document = evs_side_document(side, name);
     if (status != EVS_OK || !document)

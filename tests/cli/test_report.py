@@ -180,6 +180,14 @@ class Report(Case):
         text = recorded("heap-hT.hp").read_bytes().replace(b"ghc-prim:", long)
         self.assertIn(b">GHC.Types.:<", self.page(self.file(text, "long.hp"), "--svg"))
 
+    def test_an_index_keeps_the_heaps_groupings(self):
+        log = self.plain(recorded("heap-hT.eventlog"))
+        self.evscope("index", log)
+        found = documents(self.evscope("report", log, "-o", "-").stdout)
+        listed = json.loads(found["manifest"])["documents"]
+        for by in "module", "type", "closure", "package":
+            self.assertIn(f"heap-chart?by={by}", listed.keys() & found.keys())
+
     def test_an_index_does_not_hide_the_source_lines(self):
         log = self.file(contents(recorded("prof-time.eventlog")))
         source = "--source", recorded("prof-time.eventlog").parents[1] / "programs"
