@@ -34,12 +34,3 @@ enum evs_status evs_index_finish(struct evs_input *input, uint64_t checkpoint_st
     evs_model_free(&model);
     return status == EVS_OK ? evs_log_write_index(input->log, parts, count, output, error) : status;
 }
-
-enum evs_status evs_make_index(struct evs_input *input, uint64_t checkpoint_stride,
-                               struct evs_output *output, struct evs_error *error)
-{
-    enum evs_status status = evs_index_begin(input, error);
-
-    return status == EVS_OK ? evs_index_finish(input, checkpoint_stride, NULL, 0, output, error)
-                            : status;
-}

@@ -7,14 +7,13 @@
 
 struct evs_index_part;
 
-/* The two ends of evs_make_index(), for a caller that reads the log itself and has parts to add. */
+/*
+ * Between these two, the caller may read the log and make parts to add. The input must have been
+ * opened to ignore any index. `checkpoint_stride` is as in the model.
+ */
 enum evs_status evs_index_begin(struct evs_input *input, struct evs_error *error);
 enum evs_status evs_index_finish(struct evs_input *input, uint64_t checkpoint_stride,
                                  const struct evs_index_part *parts, size_t count,
                                  struct evs_output *output, struct evs_error *error);
-
-/* `checkpoint_stride` is as in the model. The input must have been opened to ignore any index. */
-enum evs_status evs_make_index(struct evs_input *input, uint64_t checkpoint_stride,
-                               struct evs_output *output, struct evs_error *error);
 
 #endif

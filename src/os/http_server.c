@@ -114,7 +114,8 @@ bool evs_http_is_abandoned(const struct evs_http_request *request)
     return recv(info->connect_fd, &next, 1, MSG_PEEK) == 0;
 }
 
-const char *evs_http_header(const struct evs_http_request *request, const char *name)
+/* NULL if absent. */
+static const char *header_of(const struct evs_http_request *request, const char *name)
 {
     return request->server->MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
@@ -205,7 +206,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
         admit_client(server, connection);
     if (!reads) {
         response.status = 405;
-    } else if (server->on_loopback && !names_loopback(evs_http_header(&request, "Host"))) {
+    } else if (server->on_loopback && !names_loopback(header_of(&request, "Host"))) {
         response.status = 403;
         evs_buffer_puts(&response.body, "Ask for this server as localhost or 127.0.0.1.\n");
     } else {

@@ -42,8 +42,6 @@ uint16_t evs_http_port(const struct evs_http_server *server);
 /* Waits for the request in hand. Accepts NULL. */
 void evs_http_stop(struct evs_http_server *server);
 
-/* NULL if absent; borrowed until the handler returns. */
-const char *evs_http_header(const struct evs_http_request *request, const char *name);
 /* Appends "?" and the query, if there is one, with "%", "&", "=" and "+" escaped. */
 void evs_http_query(const struct evs_http_request *request, struct evs_buffer *out);
 /* Whether the client has hung up, so that nobody waits for the answer. */

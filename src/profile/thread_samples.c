@@ -62,7 +62,8 @@ static int by_time(const void *left, const void *right)
                                     : -EVS_DESCENDING(a->number, b->number);
 }
 
-void evs_sort_samples(struct evs_thread_samples *samples)
+/* Equal times keep the order of the log. */
+static void sort_by_time(struct evs_thread_samples *samples)
 {
     if (samples->all.count > 1)
         qsort(samples->all.items, samples->all.count, sizeof *samples->all.items, by_time);
@@ -314,7 +315,7 @@ enum evs_status evs_thread_samples_finish(struct evs_time_profile *profile, stru
     enum evs_status status = add_labels(samples, error);
     size_t count = 0;
 
-    evs_sort_samples(samples);
+    sort_by_time(samples);
     if (status == EVS_OK && !samples->are_ours)
         status = evs_stack_profiler_join(samples, error);
     for (size_t i = 0; i < samples->all.count; i++) {

@@ -86,8 +86,6 @@ void evs_define_for_samples(struct evs_thread_samples *samples, uint64_t kind, u
 /* Empty if there is none. */
 struct evs_bytes evs_sample_definition(const struct evs_thread_samples *samples, uint64_t kind,
                                        uint64_t id);
-/* Sorts `all` by time; equal times keep the order of the log. */
-void evs_sort_samples(struct evs_thread_samples *samples);
 
 /* What one frame is called. Any but `name` may be empty. */
 struct evs_frame_name {

@@ -253,10 +253,4 @@ static inline struct evs_value evs_of_quality(enum evs_quality quality, struct e
     return evs_if(quality != EVS_ABSENT, value);
 }
 
-static inline struct evs_value evs_as_change(struct evs_value value)
-{
-    value.is_change = true;
-    return value;
-}
-
 #endif

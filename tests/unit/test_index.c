@@ -63,7 +63,8 @@ static size_t write_index(const char *path, const char *index_path, uint64_t che
     assert_int_equal(evs_input_begin_path(&input, path, &options, NULL), EVS_OK);
     assert_int_equal(evs_output_open(index_path, &(struct evs_output_options){0}, &output, NULL),
                      EVS_OK);
-    assert_int_equal(evs_make_index(&input, checkpoint_stride, output, NULL), EVS_OK);
+    assert_int_equal(evs_index_begin(&input, NULL), EVS_OK);
+    assert_int_equal(evs_index_finish(&input, checkpoint_stride, NULL, 0, output, NULL), EVS_OK);
     assert_int_equal(evs_output_commit(output, NULL), EVS_OK);
     size_t count = evs_log_checkpoints(input.log)->all.count;
     evs_output_close(output);

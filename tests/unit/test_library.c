@@ -124,7 +124,8 @@ static void write_index(const char *path, const char *index_path)
     assert_int_equal(evs_input_open(path, 1, &input, NULL), EVS_OK);
     assert_int_equal(evs_output_open(index_path, &(struct evs_output_options){0}, &output, NULL),
                      EVS_OK);
-    assert_int_equal(evs_make_index(input, 0, output, NULL), EVS_OK);
+    assert_int_equal(evs_index_begin(input, NULL), EVS_OK);
+    assert_int_equal(evs_index_finish(input, 0, NULL, 0, output, NULL), EVS_OK);
     assert_int_equal(evs_output_commit(output, NULL), EVS_OK);
     evs_output_close(output);
     evs_input_close(input);

@@ -18,6 +18,8 @@ static void expect(struct evs_buffer *out, const char *text)
 
 TEST(numbers_are_readable)
 {
+    struct evs_value growth = evs_uint(3 << 19);
+    growth.is_change = true;
     const struct {
         enum evs_unit unit;
         struct evs_value value;
@@ -27,7 +29,7 @@ TEST(numbers_are_readable)
         {EVS_UNIT_COUNT, evs_int(INT64_MIN), "-9,223,372,036,854,775,808"},
         {EVS_UNIT_ID, evs_uint(12345), "12345"},
         {EVS_UNIT_BYTES, evs_uint(999), "999 B"},
-        {EVS_UNIT_BYTES, evs_as_change(evs_uint(3 << 19)), "+1.50 MiB"},
+        {EVS_UNIT_BYTES, growth, "+1.50 MiB"},
         {EVS_UNIT_NS, evs_uint(999999), "1.00 ms"},
         {EVS_UNIT_NS, evs_of_quality(EVS_ESTIMATE, evs_uint(3600000000000)), "~3,600 s"},
         {EVS_UNIT_TIME, evs_uint(1234567999), "1.234567s"},
