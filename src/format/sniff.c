@@ -30,6 +30,7 @@ static const struct {
     {SIGN(ANYWHERE, "bytes allocated in the heap"), "the output of +RTS -s" RECORD_ONE},
     {SIGN(ANYWHERE, "Alloc    Copied     Live"), "the output of +RTS -S" RECORD_ONE},
     {SIGN(0, "Event Types:"), "the text that `show` prints; give the binary log instead"},
+    {SIGN(0, EVS_INDEX_MAGIC), "the index of a log; give only the log itself"},
     {SIGN(0, "version https://git-lfs"), "a Git LFS pointer; fetch the file with `git lfs pull`"},
     {RECORDING(0, "\xff\xfeh\0d\0r\0b\0"),
      "an eventlog re-encoded as UTF-16, as `>` does in PowerShell; copy the original as binary"},

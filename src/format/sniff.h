@@ -7,6 +7,7 @@
 #include <evscope/status.h>
 
 #define EVS_SNIFF_BYTES 1024
+#define EVS_INDEX_MAGIC "evscope index\n" /* see io/index_file.h */
 
 /* `start` is at least EVS_SNIFF_BYTES of the input, or all of it. Always returns a failure. */
 enum evs_status evs_refuse_input(struct evs_bytes start, struct evs_error *error);

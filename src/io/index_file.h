@@ -5,11 +5,11 @@
 #ifndef EVS_IO_INDEX_FILE_H
 #define EVS_IO_INDEX_FILE_H
 
+#include "format/sniff.h"
 #include "io/log.h"
 #include "io/output_file.h"
 
 #define EVS_INDEX_SUFFIX ".index"
-#define EVS_INDEX_MAGIC "evscope index\n"
 
 /* A named part of the file. What `fd` holds from `offset` on, or else `bytes`. */
 struct evs_index_part {

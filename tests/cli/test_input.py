@@ -127,8 +127,10 @@ class Containers(Case):
 class OtherFiles(Case):
     def test_the_message_says_what_a_file_seems_to_be(self):
         log = LOG.read_bytes()
+        self.evscope("index", self.file(log, "indexed"))
         for data, words in [
             (b"", "empty"),
+            ((self.folder / "indexed.index").read_bytes(), "the index of a log"),
             (contents(recorded("heap-hT.hp")), "heap profile"),
             (gzip.compress(contents(recorded("heap-hT.hp"))), "heap profile"),
             (contents(recorded("prof-time.prof")), "time profile"),
