@@ -15,6 +15,8 @@ export const folder = mkdtempSync(join(tmpdir(), "evscope-viewer-"));
 const browser = await launch();
 const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
 context.setDefaultTimeout(30_000);
+// This keeps the window open. A new one for each test would cost as much as the tests do.
+await context.newPage();
 
 export async function finish(): Promise<void> {
   await browser.close();
