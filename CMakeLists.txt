@@ -11,7 +11,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1") # line numbers only, since -g makes a build a quarter longer
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -28,6 +28,10 @@ if(EVSCOPE_TESTS)
   # The tests spend more on building than on running, and reports need only line numbers.
   add_compile_options(-Og -g1 -fno-omit-frame-pointer ${sanitizers})
   add_link_options(${sanitizers})
+  # The tests start thousands of processes, and each would relocate the sanitizers' large tables.
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
+  endif()
 endif()
 
 find_package(Threads REQUIRED)
@@ -86,6 +90,9 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(evscope ${cli_sources})
 target_include_directories(evscope PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(evscope PRIVATE evscope_static)
+if(EVSCOPE_TESTS AND CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  target_link_options(evscope PRIVATE -static-libasan -static-libubsan) # it starts sooner
+endif()
 
 # Parts that need more (the viewer, the exporters) add their own generated sources and libraries.
 file(GLOB parts CONFIGURE_DEPENDS cmake/*.cmake)

@@ -30,6 +30,6 @@ target_sources(evscope PRIVATE ${viewer_binary}/page.c)
 if(EVSCOPE_TESTS)
   enable_testing()
   add_test(NAME viewer/browser COMMAND node ${viewer_binary}/browser.test.mjs)
-  set_tests_properties(viewer/browser PROPERTIES ENVIRONMENT
+  set_tests_properties(viewer/browser PROPERTIES COST 200 ENVIRONMENT
                        "EVSCOPE_BUILD=${PROJECT_BINARY_DIR};EVSCOPE_ROOT=${PROJECT_SOURCE_DIR}")
 endif()

@@ -25,6 +25,10 @@ foreach(source ${cli_tests})
   set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT EVSCOPE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
+# These start first, so that none is left to run alone at the end.
+set_tests_properties(cli/test_faults cli/test_agreement unit/test_index cli/test_run cli/test_no_harm
+                     cli/test_tune cli/test_sample PROPERTIES COST 100)
+
 # A program written against the first release, which must go on building.
 add_executable(released_copy released/copy.c)
 target_link_libraries(released_copy PRIVATE evscope_static)
