@@ -7,8 +7,8 @@ bool find_viewer(struct evs_bytes *page)
 {
     *page = (struct evs_bytes){viewer_page_data, viewer_page_size};
     if (page->size == 0)
-        complain("this evscope was built without its viewer; install Node 18 or later with npm "
-                 "(Debian: nodejs npm), and run `make` again while npm can fetch packages");
+        complain("this evscope was built without its viewer; run `make viewer`, which needs Node "
+                 "18 or later, and npm to fetch packages");
     return page->size > 0;
 }
 

@@ -113,8 +113,8 @@ export function overview(sections: Section[], context: Context) {
   const table = findTable(sections, "findings");
   const notes = caveats(facts, source).map(note);
   const caption = hint(
-    "Activity is what the capabilities do, of their whole height; below it are the longest pause " +
-      "and the heap at each time. Drag to select a range for every tab; click to open the timeline.",
+    "Activity is full height when every capability is busy. Below it are the longest pause and " +
+      "the heap at each time. Drag to select a range for every tab; click to open the timeline.",
   );
   const picture = element("div", {}, runPicture(facts, tiles!, context.signal), caption, ...notes);
   const remarks = sections.filter((each) => each.kind === "note");
