@@ -23,6 +23,7 @@
 #define OWN_TRACEES (__WALL | __WNOTHREAD)
 /* The kernel's ERESTARTNOHAND: the call starts again, unless a signal's handler runs first. */
 #define RESTART_UNLESS_HANDLED 514
+#define SHORTEST_SLICE_NS 100000
 
 /* Returns 0 or an errno value. */
 static int read_text(const char *path, char text[TEXT_BYTES])
@@ -107,6 +108,23 @@ enum evs_status evs_check_tracing(struct evs_error *error)
     close(ends[0]);
     close(ends[1]);
     return status;
+}
+
+/* A short slice needs no privilege. Kernels before 6.12 ignore it. */
+void evs_ask_for_prompt_turns(void)
+{
+    struct { /* as in sched_setattr(2), for which older C libraries have no type */
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline_ns, period_ns;
+    } wishes = {0};
+
+    if (syscall(SYS_sched_getattr, 0L, &wishes, sizeof wishes, 0L) != 0)
+        return;
+    wishes.slice_ns = SHORTEST_SLICE_NS;
+    syscall(SYS_sched_setattr, 0L, &wishes, 0L);
 }
 
 /* "" when unknown. The name, which is the second field, may hold anything. */
@@ -230,6 +248,10 @@ enum evs_status evs_explain_untraceable(pid_t pid, int errnum, struct evs_error 
 {
     (void)pid, (void)errnum;
     return evs_check_tracing(error);
+}
+
+void evs_ask_for_prompt_turns(void)
+{
 }
 
 enum evs_thread_doing evs_thread_doing(pid_t pid, pid_t thread)

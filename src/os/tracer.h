@@ -17,6 +17,12 @@ enum evs_status evs_check_tracing(struct evs_error *error);
 /* For a process that refused with this errno value, though tracing as such works. */
 enum evs_status evs_explain_untraceable(pid_t pid, int errnum, struct evs_error *error);
 
+/*
+ * Asks that the calling thread may run as soon as it wakes. Otherwise it would get a shared
+ * processor when the process next reads its CPU time, which the runtime does at each collection.
+ */
+void evs_ask_for_prompt_turns(void);
+
 enum evs_thread_doing {
     EVS_THREAD_GONE,   /* or stopped */
     EVS_THREAD_AWAKE,  /* it runs, or waits for a processor */

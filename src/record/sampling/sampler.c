@@ -77,6 +77,7 @@ static void *run(void *argument)
     uint64_t period_ns = sampler->rounds.period_ns;
     uint64_t start_ns = evs_clock_ns(CLOCK_MONOTONIC), random = start_ns;
 
+    evs_ask_for_prompt_turns();
     put_beginning(&sampler->rounds, start_ns);
     while (sleep_until(sampler, start_ns + (random >> 16U) % period_ns)) {
         evs_take_round(&sampler->rounds);
