@@ -123,6 +123,16 @@ static bool has_part(struct evs_bytes text, struct evs_bytes part)
     return part.size == 0 || evs_bytes_find(text, part);
 }
 
+/* In a cut or a dump, a span with only an end was open when the log began. */
+static uint64_t start_of(const struct evs_thread_samples *samples, const struct evs_span *span)
+{
+    const struct evs_model *model = samples->model;
+
+    return span->outcome == EVS_SPAN_NEVER_STARTED && !model->from_start && model->gap_count == 0
+               ? 0
+               : span->from_ns;
+}
+
 /* An inner span ends first. */
 static void on_span(void *context, const struct evs_span *span)
 {
@@ -131,7 +141,7 @@ static void on_span(void *context, const struct evs_span *span)
 
     if (span->thread_id == 0 || !is_of_this_run(samples))
         return;
-    for (size_t i = find_sample(samples, span->thread_id, span->from_ns);
+    for (size_t i = find_sample(samples, span->thread_id, start_of(samples, span));
          (sample = sample_at(samples, i, span->thread_id, span->until_ns)); i++) {
         sample->span = sample->span ? sample->span : intern(samples, span->name);
         sample->in_chosen_span |= has_part(span->name, samples->choice.span);
@@ -315,6 +325,8 @@ enum evs_status evs_thread_samples_finish(struct evs_time_profile *profile, stru
     enum evs_status status = add_labels(samples, error);
     size_t count = 0;
 
+    samples->may_lack_spans =
+        samples->model && samples->model->saw_thread && !samples->model->from_start;
     sort_by_time(samples);
     if (status == EVS_OK && !samples->are_ours)
         status = evs_stack_profiler_join(samples, error);

@@ -48,7 +48,8 @@ struct evs_thread_samples {
     EVS_ARRAY(struct evs_time_sample) all; /* once finished, those chosen, in time order */
     EVS_ARRAY(struct evs_time_place *) places;
     bool order_is_guessed;
-    bool are_ours; /* of `run --sample`, so that any of ghc-stack-profiler are left out */
+    bool may_lack_spans; /* the log starts midway */
+    bool are_ours;       /* of `run --sample`, so that any of ghc-stack-profiler are left out */
     struct evs_sample_census census;
 
     /* Until then, a sample's `stack` is an index here. */

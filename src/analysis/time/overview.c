@@ -266,6 +266,9 @@ void evs_add_time_notes(const struct evs_time_profile *profile, bool with_overhe
                              "runtime; --all-ticks counts them.");
     if (profile->source == EVS_FROM_SAMPLER)
         add_sampler_notes(&profile->samples.census, result);
+    if (profile->samples.may_lack_spans && profile->samples.choice.span.size > 0)
+        evs_add_note(result, "This log starts midway, so a span that began earlier may lack its "
+                             "samples. On the whole log, --from and --until lose none.");
     if (profile->source == EVS_FROM_STACK_PROFILER)
         evs_add_note(result,
                      "ghc-stack-profiler also samples threads that are runnable or wait for an "
