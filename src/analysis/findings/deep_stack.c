@@ -53,11 +53,13 @@ bool evs_rule_deep_stack(const struct evs_summary *summary, struct evs_finding *
                          "not yet returned."
                        : "Stacks outgrew their space {overflows} times, and new stack was "
                          "{allocation_share} of all allocation. That of {who} reached {stack_bytes}.";
-    finding->advice = "Look for recursion that has work left after the call (foldr with a strict "
-                      "function, mapM over a long list, a loop inside catch), a chain of thunks "
-                      "(foldl, a lazy accumulator), or ++ nested to the left. Use foldl', mapM_, a "
-                      "strict accumulator or a builder. To find the place, build with -prof "
-                      "-fprof-auto and run with +RTS -K32k -xc, which fails there with a trace.";
+    finding->advice =
+        "Look for recursion that has work left after the call (foldr with a strict "
+        "function, mapM over a long list, a loop inside catch), a chain of thunks "
+        "(foldl, a lazy accumulator), or ++ nested to the left. Use foldl', mapM_, a "
+        "strict accumulator or a builder. To find the place, record with `evscope run "
+        "--sample` and look under \"(deeper)\" in `evscope time --tree`; or build "
+        "with -prof -fprof-auto and run with +RTS -K32k -xc, which fails there.";
     finding->command = band_bytes > 0 ? "heap" : "threads";
     finding->range = band_bytes > 0 ? summary->range : stacks->chunks.range;
     finding->cost = is_deep ? of_live : of_allocation;

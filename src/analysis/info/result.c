@@ -255,6 +255,8 @@ static void add_missing(struct evs_result *result, const struct evs_inventory *i
     else
         evs_add_note(result, "Plain -l is -lsgpu, and letters combine, as in -lfn. A class is also "
                              "missing when the program had nothing to post.");
+    if (!present[EVS_CLASS_TIME_PROFILE] && inventory->known[EVS_STACK_SAMPLE].events == 0)
+        evs_add_note(result, "For a time profile without -prof, use `evscope run --sample`.");
 }
 
 static void add_caveats(struct evs_result *result, const struct evs_process *process,
