@@ -5,6 +5,7 @@ Usage: tuning.py [noise | PROGRAM...]. It needs root, for GHC 9.6.6 in scripts/w
 
 import itertools
 import json
+import random
 import re
 import shutil
 import statistics
@@ -21,7 +22,8 @@ NURSERIES = ["-A1m", "-A4m", "-A16m", "-A64m", "-A256m"]
 FACTORS = ["", "-F3", "-F4"]
 OLD_SIZES = ["", "-O256m", "-O1g"]
 CORES = ["-N1", "-N2", "-N2 -qg"]
-FINALISTS, FINAL_ROUNDS, LAST_ROUNDS = 5, 5, 9
+GRID_ROUNDS, FINALISTS, FINAL_ROUNDS, LAST_ROUNDS = 3, 5, 5, 19
+Reports = dict[str, list[dict[str, float]]]  # of each setting's runs
 
 
 @dataclass
@@ -73,26 +75,46 @@ def prepare() -> None:
             inside("ghc", "-v0", "-O", "-rtsopts", *threaded, f"{name}.hs")
 
 
-def seconds(job: Job, flags: str) -> float:
-    """By the runtime's own report, with no log."""
+def report_of(job: Job, flags: str) -> dict[str, float]:
+    """The runtime's own, with no log."""
     rts = ["+RTS", *f"{job.own_flags} {flags}".split(), "-t", "--machine-readable"]
     report = inside(*job.command, *rts).stderr
-    return float(re.findall(r'"total_wall_seconds", "([^"]+)"', report)[0])
+    return {key: float(value) for key, value in re.findall(r'"(\w+)", "([\d.]+)"', report)}
 
 
-def medians(job: Job, settings: list[str], rounds: int) -> dict[str, float]:
-    times: dict[str, list[float]] = {flags: [] for flags in settings}
-    for _, flags in itertools.product(range(rounds), times):
-        times[flags].append(seconds(job, flags))
-    return {flags: statistics.median(each) for flags, each in times.items()}
+def run_in_turn(job: Job, settings: list[str], rounds: int) -> Reports:
+    """In a new order each round, so that a slow spell of the machine favours none."""
+    reports: Reports = {flags: [] for flags in settings}
+    order = random.Random(1)
+    for _ in range(rounds):
+        for flags in order.sample(list(reports), len(reports)):
+            reports[flags].append(report_of(job, flags))
+    return reports
 
 
-def search_grid(job: Job) -> tuple[str, int]:
-    """The best setting, and how many runs it took to find it."""
-    axes = itertools.product(NURSERIES, FACTORS, OLD_SIZES, CORES if job.is_parallel else [""])
-    first = medians(job, [" ".join(filter(None, flags)) for flags in axes], 1)
-    final = medians(job, sorted(first, key=first.__getitem__)[:FINALISTS], FINAL_ROUNDS)
-    return min(final, key=final.__getitem__), len(first) + FINALISTS * FINAL_ROUNDS
+def times(reports: list[dict[str, float]]) -> list[float]:
+    return [report["total_wall_seconds"] for report in reports]
+
+
+def fastest_first(reports: Reports) -> list[str]:
+    return sorted(reports, key=lambda flags: statistics.geometric_mean(times(reports[flags])))
+
+
+def search_grid(name: str) -> tuple[str, int]:
+    """The best setting, and how many runs it took. They are kept, as they take minutes."""
+    job, kept = JOBS[name], FOLDER / f"grid-{name}.json"
+    if not kept.exists():
+        axes = itertools.product(NURSERIES, FACTORS, OLD_SIZES, CORES if job.is_parallel else [""])
+        first = run_in_turn(job, [" ".join(filter(None, flags)) for flags in axes], GRID_ROUNDS)
+        final = run_in_turn(job, fastest_first(first)[:FINALISTS], FINAL_ROUNDS)
+        kept.write_text(json.dumps([first, final]))
+    first, final = json.loads(kept.read_text())
+    return fastest_first(final)[0], len(first) * GRID_ROUNDS + FINALISTS * FINAL_ROUNDS
+
+
+def time_ratio(reports: Reports, flags: str, base: str) -> str:
+    pairs = zip(times(reports[flags]), times(reports[base]))
+    return f"{statistics.median(ours / theirs for ours, theirs in pairs):.2f}"
 
 
 def evscope(*arguments: str) -> Any:
@@ -104,14 +126,14 @@ def tuning_row(name: str) -> list[str]:
     own = ["--rts", job.own_flags] if job.own_flags else []
     found = evscope("tune", *own, "--", *job.command)
     tuned = found["rts_flags"] or ""
-    best, grid_runs = search_grid(job)
-    fresh = medians(job, ["", tuned, best], LAST_ROUNDS)
+    best, grid_runs = search_grid(name)
+    fresh = run_in_turn(job, ["", tuned, best], LAST_ROUNDS)
     return [
         name,
         f"`{tuned}`" if tuned else "none",
-        f"{fresh[tuned] / fresh['']:.2f}",
+        time_ratio(fresh, tuned, ""),
         f"`{best}`",
-        f"{fresh[tuned] / fresh[best]:.2f}",
+        time_ratio(fresh, tuned, best),
         f"{found['runs']} of {grid_runs}",
     ]
 

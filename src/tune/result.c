@@ -137,6 +137,9 @@ static void add_notes(const struct evs_tuning *tuning, struct evs_result *result
     else if (best == usual)
         evs_add_note(result,
                      "Nothing beats the default beyond noise, so leave the flags as they are.");
+    if (tuning->is_only_steadily_ahead)
+        evs_add_note(result, "The machine is noisy. The winner surely saves time in collections, "
+                             "and was ahead overall, but the size of its gain is rough.");
     for (enum evs_rts_setting each = EVS_RTS_NONMOVING; each < EVS_RTS_SETTING_COUNT; each++)
         if (evs_rts_has(&tuning->fixed_flags, each))
             evs_add_note(result,

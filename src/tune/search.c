@@ -3,29 +3,34 @@
 
 #include "os/clock.h"
 #include "record/plan.h"
-#include "tune/tune.h"
+#include "tune/steady.h"
 
 #define LEAST_GAIN 0.03 /* for a flag to be worth having */
 #define LEAST_GC_SHARE 0.03
-#define CLEAR_GAIN 0.2 /* that one run each is enough to show */
-#define RIVALS 4
+#define HEAVY_GC_SHARE 0.15
+#define LEAST_HEAVY_GC_NS 2e8 /* it takes about so long to touch the largest nursery */
+#define CLOSE_CALL 0.1
+#define DUEL_PAIRS 3
 #define FINALISTS 3
-#define FIRST_LOOK 5 /* rounds of confirmation; each later look comes after twice as many */
-#define LAST_LOOK 40
+#define RIVALS_ROUNDS 3 /* of confirmation, after which only the best goes on */
+#define FIRST_LOOK 5    /* each later look comes after half as many rounds again */
+#define LAST_LOOK 22
 #define LEAST_ROUNDS 2
-#define LUCK 0.012 /* the chance of calling noise a gain, at each of the four looks */
+#define LUCK 0.02 /* twice the chance of calling noise a gain, at each of the five looks */
 #define GRACE_NS (100 * EVS_NS_PER_MS)
 
 enum need {
     ALWAYS,
     MUCH_GC,
+    HEAVY_GC,
     MAJOR_GCS,
+    MAJOR_GCS_AT_FIRST,
     SEVERAL_CAPS,
     MANY_CAPS,
     A_SERVICE,
 };
 
-/* Each of `flags` is tried on the best so far. With `climbs`, only while the last one helped. */
+/* Each of `flags` is added to the best before the move. With `climbs`, only while they help. */
 static const struct move {
     enum evs_goal aim;
     enum need need;
@@ -33,9 +38,12 @@ static const struct move {
     const char *flags[4];
 } moves[] = {
     {EVS_GOAL_THROUGHPUT, SEVERAL_CAPS, false, {"-qg", "-qg1"}},
-    {EVS_GOAL_THROUGHPUT, MUCH_GC, false, {"-A64m", "-A16m", "-A256m"}},
-    {EVS_GOAL_THROUGHPUT, MAJOR_GCS, true, {"-O256m -F3", "-O1g -F4"}},
+    {EVS_GOAL_THROUGHPUT, MAJOR_GCS, false, {"-O256m", "-F4"}},
+    {EVS_GOAL_THROUGHPUT, MAJOR_GCS, false, {"-O1g"}},
+    {EVS_GOAL_THROUGHPUT, MUCH_GC, false, {"-A16m", "-A64m"}},
+    {EVS_GOAL_THROUGHPUT, HEAVY_GC, false, {"-A256m"}},
     {EVS_GOAL_THROUGHPUT, ALWAYS, false, {"-A4m", "-A1m"}},
+    {EVS_GOAL_THROUGHPUT, MAJOR_GCS_AT_FIRST, false, {"-A1m -O256m"}},
     {EVS_GOAL_THROUGHPUT, MANY_CAPS, false, {"-qn2", "-qn4"}},
     {EVS_GOAL_THROUGHPUT, SEVERAL_CAPS, false, {"-n1m"}},
     {EVS_GOAL_THROUGHPUT, A_SERVICE, false, {"-I0"}},
@@ -57,9 +65,18 @@ static double figure_of(const struct evs_setting *setting, enum evs_key_figure k
     return evs_median_of(setting, evs_key_figure_name(key));
 }
 
+/* A load may keep its own pace, so its time says nothing of the machine's speed. */
+static bool can_steady(const struct evs_tuning *tuning, struct evs_figure_name name)
+{
+    return name.key == EVS_KEY_ELAPSED && !tuning->trials.load;
+}
+
 static double share_of_default(const struct evs_tuning *tuning, const struct evs_setting *setting,
                                struct evs_figure_name name)
 {
+    if (can_steady(tuning, name))
+        return evs_steady_time(tuning, setting) /
+               evs_steady_time(tuning, tuning->settings.items[0]);
     return (evs_median_of(setting, name) + 1) /
            (evs_median_of(tuning->settings.items[0], name) + 1);
 }
@@ -69,7 +86,8 @@ static double score(const struct evs_tuning *tuning, const struct evs_setting *s
 {
     double value = share_of_default(tuning, setting, tuning->goal);
 
-    if (setting->why_dropped || isnan(value) || !evs_keeps_bounds(tuning, setting))
+    if (setting->why_dropped || setting->is_needless || isnan(value) ||
+        !evs_keeps_bounds(tuning, setting))
         return INFINITY;
     if (tuning->aim != EVS_GOAL_THROUGHPUT)
         value *= pow(share_of_default(tuning, setting, evs_key_figure_name(EVS_KEY_ELAPSED)), 0.1);
@@ -108,27 +126,95 @@ static uint64_t patience_ns(const struct evs_tuning *tuning)
     bool races = tuning->goal.key == EVS_KEY_ELAPSED && !tuning->is_confirming &&
                  isfinite(score(tuning, tuning->best));
 
-    return GRACE_NS + (uint64_t)(races ? 1.5 * figure_of(tuning->best, EVS_KEY_ELAPSED)
+    return GRACE_NS + (uint64_t)(races ? 2.5 * figure_of(tuning->best, EVS_KEY_ELAPSED)
                                        : 4 * figure_of(tuning->settings.items[0], EVS_KEY_ELAPSED));
 }
 
-/* Returns whether it became the best. */
-static bool try_flags(struct evs_tuning *tuning, const char *flags, struct evs_error *error)
+static bool is_near(const struct evs_setting *a, const struct evs_setting *b,
+                    enum evs_key_figure key)
 {
-    struct evs_setting *setting = evs_setting_with(tuning, tuning->best, flags);
+    return fabs(figure_of(a, key) - figure_of(b, key)) <= 0.01 * figure_of(b, key);
+}
 
-    if (!setting || setting == tuning->best || error->status != EVS_OK)
-        return setting == tuning->best;
-    if (setting->searched.runs.count == 0 && !setting->why_dropped && may_search(tuning))
-        error->status = evs_run_setting(tuning, setting, patience_ns(tuning), error);
-    tuning->skipped_some |= setting->searched.runs.count == 0 && !setting->why_dropped;
-    /* A close call is worth a second run. */
-    double ratio = score(tuning, setting) / score(tuning, tuning->best);
-    if (error->status == EVS_OK && setting->searched.runs.count == 1 && ratio < 1 && ratio > 0.9 &&
-        evs_tuning_left_ns(tuning) > 30 * tuning->default_ns && may_search(tuning))
-        error->status = evs_run_setting(tuning, setting, patience_ns(tuning), error);
+/* A size that changes none of the collector's work could win only by luck. */
+static bool changes_nothing(const struct evs_setting *setting, const struct evs_setting *before,
+                            const char *flags)
+{
+    for (const char *at = flags; (at = strchr(at, '-')); at++)
+        if (!strchr("AFOn", at[1]))
+            return false;
+    return is_near(setting, before, EVS_KEY_COLLECTIONS) &&
+           is_near(setting, before, EVS_KEY_MAJORS) && is_near(setting, before, EVS_KEY_COPIED) &&
+           is_near(setting, before, EVS_KEY_MAX_SIZE);
+}
+
+static void run_again(struct evs_tuning *tuning, struct evs_setting *setting,
+                      struct evs_error *error)
+{
+    if (error->status == EVS_OK && evs_is_timing(tuning->goal) && !setting->why_dropped &&
+        evs_tuning_left_ns(tuning) > 25 * tuning->default_ns && may_search(tuning))
+        error->status = evs_run_setting(tuning, setting, 2 * patience_ns(tuning), error);
+}
+
+static void keep_if_better(struct evs_tuning *tuning, struct evs_setting *setting)
+{
     if (score(tuning, setting) < score(tuning, tuning->best) * (1 - LEAST_GAIN))
         tuning->best = setting;
+}
+
+/* Never zero, so that it can divide. */
+static double goal_in(const struct evs_tuning *tuning, const struct evs_repeats *repeats,
+                      size_t run)
+{
+    double value = 0;
+
+    evs_value_number(evs_measured(&repeats->runs.items[run], tuning->goal), &value);
+    return value + 1;
+}
+
+static double latest(const struct evs_tuning *tuning, const struct evs_setting *setting)
+{
+    return goal_in(tuning, &setting->searched, setting->searched.runs.count - 1);
+}
+
+/*
+ * Nothing steadies the times of different numbers of capabilities. So these run in turn, and as
+ * such a flag suits only one machine, it must win clearly.
+ */
+static void duel(struct evs_tuning *tuning, struct evs_setting *setting, struct evs_error *error)
+{
+    double sum = 0, ratio = 1;
+
+    for (int pairs = 1; pairs <= DUEL_PAIRS && ratio < 1 + CLOSE_CALL && ratio > 0.7; pairs++) {
+        if (pairs > 1)
+            run_again(tuning, setting, error);
+        run_again(tuning, tuning->best, error);
+        sum += log(latest(tuning, setting) / latest(tuning, tuning->best));
+        ratio = exp(sum / pairs);
+    }
+    setting->is_needless = ratio > 1 - CLOSE_CALL && isfinite(score(tuning, tuning->best));
+    if (isfinite(score(tuning, setting)))
+        tuning->best = setting;
+}
+
+/* Returns whether `base` with these flags is now the best. */
+static bool try_flags(struct evs_tuning *tuning, const struct evs_setting *base, const char *flags,
+                      struct evs_error *error)
+{
+    struct evs_setting *best = tuning->best, *setting = evs_setting_with(tuning, base, flags);
+
+    if (!setting || setting == best || error->status != EVS_OK)
+        return setting == best;
+    if (setting->searched.runs.count == 0 && !setting->why_dropped && may_search(tuning)) {
+        error->status = evs_run_setting(tuning, setting, patience_ns(tuning), error);
+        setting->is_needless = changes_nothing(setting, base, flags);
+        if (can_steady(tuning, tuning->goal) && isfinite(score(tuning, setting)) &&
+            !is_near(setting, best, EVS_KEY_CAPS))
+            duel(tuning, setting, error);
+    }
+    tuning->skipped_some |= setting->searched.runs.count == 0 && !setting->why_dropped;
+    if (is_near(setting, best, EVS_KEY_CAPS) || !can_steady(tuning, tuning->goal))
+        keep_if_better(tuning, setting);
     return tuning->best == setting;
 }
 
@@ -140,8 +226,14 @@ static bool is_needed(const struct evs_tuning *tuning, enum need need)
     switch (need) {
     case MUCH_GC:
         return has_much_gc || figure_of(best, EVS_KEY_CAPS) > 1;
+    case HEAVY_GC:
+        return figure_of(best, EVS_KEY_GC_SHARE) > HEAVY_GC_SHARE &&
+               (tuning->goal.key != EVS_KEY_ELAPSED ||
+                figure_of(best, EVS_KEY_GC_TIME) > LEAST_HEAVY_GC_NS);
     case MAJOR_GCS: /* there is one at the start and one at the exit */
-        return figure_of(best, EVS_KEY_MAJORS) > 2 &&
+    case MAJOR_GCS_AT_FIRST:
+        return figure_of(need == MAJOR_GCS ? best : tuning->settings.items[0], EVS_KEY_MAJORS) >
+                   2 &&
                (has_much_gc || tuning->aim != EVS_GOAL_THROUGHPUT);
     case SEVERAL_CAPS:
         return figure_of(best, EVS_KEY_CAPS) > 1;
@@ -158,9 +250,10 @@ static bool is_needed(const struct evs_tuning *tuning, enum need need)
 static void try_moves(struct evs_tuning *tuning, enum evs_goal aim, struct evs_error *error)
 {
     for (const struct move *move = moves; move < moves + EVS_COUNT_OF(moves); move++) {
+        const struct evs_setting *base = tuning->best;
         bool goes_on = move->aim == aim && is_needed(tuning, move->need);
         for (size_t i = 0; goes_on && i < EVS_COUNT_OF(move->flags) && move->flags[i]; i++)
-            goes_on = try_flags(tuning, move->flags[i], error) || !move->climbs ||
+            goes_on = try_flags(tuning, base, move->flags[i], error) || !move->climbs ||
                       isinf(score(tuning, tuning->best));
     }
 }
@@ -169,26 +262,28 @@ static void try_moves(struct evs_tuning *tuning, enum evs_goal aim, struct evs_e
 static void try_capabilities(struct evs_tuning *tuning, struct evs_error *error)
 {
     const unsigned counts[] = {tuning->processors, tuning->processors / 2, 1};
+    const struct evs_setting *base = tuning->best;
+    double caps = figure_of(base, EVS_KEY_CAPS);
     char flags[32];
 
     if (tuning->trials.command->facts.build.lacks & EVS_WAY_THREADED)
         return;
     for (size_t i = 0; i < EVS_COUNT_OF(counts); i++) {
-        if (counts[i] == 0 || counts[i] == figure_of(tuning->best, EVS_KEY_CAPS))
+        if (counts[i] == 0 || counts[i] == caps)
             continue;
-        bool adds = counts[i] > figure_of(tuning->best, EVS_KEY_CAPS);
         snprintf(flags, sizeof flags, "-N%u", counts[i]);
-        if (try_flags(tuning, flags, error) || !adds || i > 0 || tuning->aim == EVS_GOAL_MEMORY)
+        if (try_flags(tuning, base, flags, error) || counts[i] < caps || i > 0 ||
+            tuning->aim == EVS_GOAL_MEMORY)
             continue;
         snprintf(flags, sizeof flags, "-N%u -qg", counts[i]);
-        try_flags(tuning, flags, error);
+        try_flags(tuning, base, flags, error);
     }
 }
 
 static void search(struct evs_tuning *tuning, struct evs_error *error)
 {
     for (size_t i = 0; i < tuning->advised.count; i++)
-        try_flags(tuning, tuning->advised.items[i], error);
+        try_flags(tuning, tuning->best, tuning->advised.items[i], error);
     try_moves(tuning, tuning->aim, error);
 
     const struct evs_setting *before = tuning->best;
@@ -218,39 +313,21 @@ static struct evs_setting *pick(const struct evs_tuning *tuning, double most,
     return picked;
 }
 
-/* One lucky run, above all of the default, must not end the search while there is time for more. */
-static void run_rivals_again(struct evs_tuning *tuning, size_t most, struct evs_error *error)
+/* One lucky run of the default must not end the search. */
+static void look_again(struct evs_tuning *tuning, struct evs_error *error)
 {
-    struct evs_setting *rivals[1 + RIVALS] = {tuning->settings.items[0]};
-    size_t count = 1;
+    struct evs_setting *usual = tuning->settings.items[0];
+    struct evs_setting *rival = pick(tuning, score(tuning, usual) * (1 + CLOSE_CALL), NULL);
 
-    while (count <= most && (rivals[count] = pick(tuning, INFINITY, NULL)))
-        rivals[count++]->is_finalist = true;
-    for (size_t i = 1; i < count; i++)
-        rivals[i]->is_finalist = false;
-    if (count == 1 || evs_tuning_left_ns(tuning) < (count + 2 * FIRST_LOOK) * tuning->default_ns)
+    if (tuning->best != usual || !rival)
         return;
-    uint64_t most_ns = 2 * patience_ns(tuning);
-    for (size_t i = 0; i < count && may_search(tuning) && error->status == EVS_OK; i++)
-        error->status = evs_run_setting(tuning, rivals[i], most_ns, error);
-    tuning->best = rivals[0];
-    for (size_t i = 1; i < count; i++)
-        if (score(tuning, rivals[i]) <
-            fmin(score(tuning, tuning->best), score(tuning, rivals[0]) * (1 - LEAST_GAIN)))
-            tuning->best = rivals[i];
-}
-
-static void search_again(struct evs_tuning *tuning, struct evs_error *error)
-{
-    const struct evs_setting *before = tuning->best;
-
-    if (!evs_is_timing(tuning->goal) || !is_needed(tuning, MUCH_GC) ||
-        score(tuning, before) < score(tuning, tuning->settings.items[0]) * (1 - CLEAR_GAIN))
-        return;
-    run_rivals_again(tuning, RIVALS, error);
-    if (tuning->best != before)
-        try_moves(tuning, tuning->aim, error);
-    run_rivals_again(tuning, RIVALS / 2, error);
+    for (int i = 0; i < 2 && rival; i++) {
+        run_again(tuning, usual, error);
+        run_again(tuning, rival, error);
+        rival = pick(tuning, INFINITY, NULL);
+    }
+    if (rival)
+        keep_if_better(tuning, rival);
 }
 
 /* The best, its nearest rival, and the cheapest that gains at least half as much. */
@@ -265,7 +342,7 @@ static void choose_finalists(struct evs_tuning *tuning)
     usual->is_finalist = best->is_finalist = true;
     for (size_t count = 1; count < FINALISTS && best != usual; count++) {
         struct evs_setting *next =
-            count == 1 ? pick(tuning, top * 1.05, NULL) : pick(tuning, halfway, &cost);
+            count == 1 ? pick(tuning, top * (1 + CLOSE_CALL), NULL) : pick(tuning, halfway, &cost);
         if (!next || (count > 1 && evs_median_of(next, cost) > 0.8 * evs_median_of(best, cost)))
             continue;
         round_ns += cost_ns(tuning, next);
@@ -273,47 +350,95 @@ static void choose_finalists(struct evs_tuning *tuning)
     }
 }
 
-/* Sets the best, and returns whether it surely beats the default. */
-static bool judge(struct evs_tuning *tuning)
+static void choose_best(struct evs_tuning *tuning)
 {
-    struct evs_setting *usual = tuning->settings.items[0];
+    struct evs_setting *best = tuning->best;
 
-    tuning->best = usual;
     for (size_t i = 1; i < tuning->settings.count; i++)
         if (tuning->settings.items[i]->is_finalist &&
-            score(tuning, tuning->settings.items[i]) < score(tuning, tuning->best))
-            tuning->best = tuning->settings.items[i];
-    return tuning->best != usual &&
-           (isinf(score(tuning, usual)) || evs_repeats_chance(&usual->fresh, &tuning->best->fresh,
-                                                              tuning->goal, LEAST_GAIN) < LUCK);
+            score(tuning, tuning->settings.items[i]) < score(tuning, best))
+            best = tuning->settings.items[i];
+    tuning->best = best;
+}
+
+/* Each run is set against the default's of its round, since a machine is slow for a while. */
+static double chance_by_rounds(const struct evs_tuning *tuning)
+{
+    const struct evs_repeats *usual = &tuning->settings.items[0]->fresh,
+                             *best = &tuning->best->fresh;
+    struct evs_repeated ones = {.count = evs_min(usual->runs.count, best->runs.count)},
+                        ratios = ones;
+
+    for (size_t i = 0; i < ones.count; i++) {
+        ones.values[i] = 1;
+        ratios.values[i] = goal_in(tuning, best, i) / goal_in(tuning, usual, i);
+    }
+    evs_repeated_sort(&ratios);
+    return ones.count > 1 && evs_repeated_median(&ratios) < 1
+               ? evs_chance_of_noise(&ones, &ratios, LEAST_GAIN)
+               : 1;
+}
+
+static bool surely_wins(struct evs_tuning *tuning)
+{
+    const struct evs_setting *usual = tuning->settings.items[0], *best = tuning->best;
+
+    if (isinf(score(tuning, best)) || isinf(score(tuning, usual)))
+        return isfinite(score(tuning, best));
+    if (evs_median_of(best, tuning->goal) >= evs_median_of(usual, tuning->goal) * (1 - LEAST_GAIN))
+        return false;
+    if (chance_by_rounds(tuning) < LUCK)
+        return true;
+    tuning->is_only_steadily_ahead =
+        can_steady(tuning, tuning->goal) &&
+        score(tuning, best) < score(tuning, usual) * (1 - 2 * LEAST_GAIN) &&
+        evs_steady_chance(tuning, usual, best, LEAST_GAIN) < LUCK;
+    return tuning->is_only_steadily_ahead;
+}
+
+/* Back and forth, so that a drift of the machine favours nobody. */
+static void run_round(struct evs_tuning *tuning, size_t round, struct evs_error *error)
+{
+    size_t count = tuning->settings.count;
+    uint64_t most_ns = patience_ns(tuning);
+
+    for (size_t i = 0; i < count && may_go_on(tuning) && error->status == EVS_OK; i++) {
+        size_t place = round % 2 ? i : count - 1 - i;
+        struct evs_setting *setting = tuning->settings.items[place];
+        bool takes_part =
+            round <= RIVALS_ROUNDS ? setting->is_finalist : place == 0 || setting == tuning->best;
+        if (takes_part && !setting->why_dropped)
+            error->status = evs_run_setting(tuning, setting, most_ns, error);
+    }
 }
 
 static void confirm(struct evs_tuning *tuning, struct evs_error *error)
 {
     struct evs_setting *usual = tuning->settings.items[0];
-    size_t count = tuning->settings.count;
 
     choose_finalists(tuning);
     tuning->is_confirming = true;
     for (size_t round = 1, look = FIRST_LOOK;
          round <= LAST_LOOK && may_go_on(tuning) && error->status == EVS_OK; round++) {
-        uint64_t most_ns = patience_ns(tuning);
-        /* Back and forth, so that a drift of the machine favours nobody. */
-        for (size_t i = 0; i < count && may_go_on(tuning) && error->status == EVS_OK; i++) {
-            struct evs_setting *setting = tuning->settings.items[round % 2 ? i : count - 1 - i];
-            if (setting->is_finalist && !setting->why_dropped)
-                error->status = evs_run_setting(tuning, setting, most_ns, error);
-        }
-        if (round == look && (judge(tuning) || score(tuning, tuning->best) >
-                                                   score(tuning, usual) * (1 - LEAST_GAIN)))
+        run_round(tuning, round, error);
+        if (round == RIVALS_ROUNDS || (round > RIVALS_ROUNDS && isinf(score(tuning, tuning->best))))
+            choose_best(tuning);
+        if (round < look)
+            continue;
+        double least_gain = round == FIRST_LOOK ? -LEAST_GAIN : LEAST_GAIN;
+        if (surely_wins(tuning) ||
+            score(tuning, tuning->best) >= score(tuning, usual) * (1 - least_gain))
             break;
-        look *= round == look ? 2 : 1;
+        look += look / 2;
     }
     if (usual->fresh.runs.count < LEAST_ROUNDS && !tuning->best->why_dropped)
         return;
-    tuning->is_confirmed = judge(tuning);
+    if (usual->fresh.runs.count <= RIVALS_ROUNDS)
+        choose_best(tuning);
+    tuning->is_confirmed = surely_wins(tuning);
     /* After a few runs, no sure gain is not yet a sure lack of one. */
-    if (!tuning->is_confirmed && usual->fresh.runs.count >= FIRST_LOOK)
+    if (!tuning->is_confirmed && (usual->fresh.runs.count >= FIRST_LOOK ||
+                                  score(tuning, tuning->best) >= score(tuning, usual)))
         tuning->best = usual;
 }
 
@@ -386,7 +511,7 @@ enum evs_status evs_tune(struct evs_tuning *tuning, struct evs_error *error)
         return error->status;
     search(tuning, error);
     if (error->status == EVS_OK)
-        search_again(tuning, error);
+        look_again(tuning, error);
     if (error->status == EVS_OK && tuning->best != tuning->settings.items[0])
         confirm(tuning, error);
     return error->status;

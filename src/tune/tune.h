@@ -15,7 +15,9 @@ struct evs_setting {
     struct evs_rts_flags flags;
     struct evs_repeats searched, fresh; /* the second are those of the confirmation */
     const char *why_dropped;            /* or NULL */
-    bool is_finalist, has_failed;       /* rather than been ended */
+    bool has_failed;                    /* rather than been ended */
+    bool is_needless;                   /* its last flag changed nothing, or too little */
+    bool is_finalist;
 };
 
 /* The caller fills in the first part, and opens and closes the trials. All is borrowed. */
@@ -39,6 +41,7 @@ struct evs_tuning {
     struct evs_setting *best;
     struct evs_trial last_trial;
     bool is_confirming, ran_out_of_time, skipped_some, is_confirmed;
+    bool is_only_steadily_ahead; /* the winner is sure by evs_steady_chance() alone */
     struct evs_arena arena;
 };
 

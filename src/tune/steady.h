@@ -1,0 +1,21 @@
+/*
+ * A setting's elapsed time, with less of the machine's noise. The program does the same work of its
+ * own under every setting, so the time of that work says how fast the machine was during a run.
+ */
+#ifndef EVS_TUNE_STEADY_H
+#define EVS_TUNE_STEADY_H
+
+#include "tune/tune.h"
+
+/* The quieter the machine and the more runs it has, the nearer to the plain time. NAN without any.
+ */
+double evs_steady_time(const struct evs_tuning *tuning, const struct evs_setting *setting);
+/*
+ * The chance that noise alone makes `b` so much faster, with all runs brought to one speed. So it
+ * is about what collections cost, and only assumes what the nursery does. 1 if their capabilities
+ * differ.
+ */
+double evs_steady_chance(const struct evs_tuning *tuning, const struct evs_setting *a,
+                         const struct evs_setting *b, double least_share);
+
+#endif
