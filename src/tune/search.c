@@ -1,23 +1,15 @@
-/* Which settings are tried, and which of them wins. */
+/* Which settings are tried, and in what order. */
 #include <stdio.h>
 
 #include "os/clock.h"
 #include "record/plan.h"
-#include "tune/steady.h"
+#include "tune/confirm.h"
+#include "tune/score.h"
 
-#define LEAST_GAIN 0.03 /* for a flag to be worth having */
 #define LEAST_GC_SHARE 0.03
 #define HEAVY_GC_SHARE 0.15
 #define LEAST_HEAVY_GC_NS 2e8 /* it takes about so long to touch the largest nursery */
-#define CLOSE_CALL 0.1
 #define DUEL_PAIRS 3
-#define FINALISTS 3
-#define RIVALS_ROUNDS 3 /* of confirmation, after which only the best goes on */
-#define FIRST_LOOK 5    /* each later look comes after half as many rounds again */
-#define LAST_LOOK 22
-#define LEAST_ROUNDS 2
-#define LUCK 0.02 /* twice the chance of calling noise a gain, at each of the five looks */
-#define GRACE_NS (100 * EVS_NS_PER_MS)
 
 enum need {
     ALWAYS,
@@ -60,80 +52,22 @@ static const struct move {
     {EVS_GOAL_MEMORY, ALWAYS, true, {"-A1m", "-A256k"}},
 };
 
-static double figure_of(const struct evs_setting *setting, enum evs_key_figure key)
-{
-    return evs_median_of(setting, evs_key_figure_name(key));
-}
-
-/* A load may keep its own pace, so its time says nothing of the machine's speed. */
-static bool can_steady(const struct evs_tuning *tuning, struct evs_figure_name name)
-{
-    return name.key == EVS_KEY_ELAPSED && !tuning->trials.load;
-}
-
-static double share_of_default(const struct evs_tuning *tuning, const struct evs_setting *setting,
-                               struct evs_figure_name name)
-{
-    if (can_steady(tuning, name))
-        return evs_steady_time(tuning, setting) /
-               evs_steady_time(tuning, tuning->settings.items[0]);
-    return (evs_median_of(setting, name) + 1) /
-           (evs_median_of(tuning->settings.items[0], name) + 1);
-}
-
-/* The less, the better. A little weight on the other cost makes the cheaper of equals win. */
-static double score(const struct evs_tuning *tuning, const struct evs_setting *setting)
-{
-    double value = share_of_default(tuning, setting, tuning->goal);
-
-    if (setting->why_dropped || setting->is_needless || isnan(value) ||
-        !evs_keeps_bounds(tuning, setting))
-        return INFINITY;
-    if (tuning->aim != EVS_GOAL_THROUGHPUT)
-        value *= pow(share_of_default(tuning, setting, evs_key_figure_name(EVS_KEY_ELAPSED)), 0.1);
-    return tuning->aim == EVS_GOAL_MEMORY
-               ? value
-               : value * pow(fmax(share_of_default(tuning, setting, tuning->memory), 1), 0.005);
-}
-
-static bool may_go_on(const struct evs_tuning *tuning)
-{
-    return !*tuning->trials.is_interrupted && !tuning->ran_out_of_time;
-}
-
-static uint64_t cost_ns(const struct evs_tuning *tuning, const struct evs_setting *setting)
-{
-    double elapsed = share_of_default(tuning, setting, evs_key_figure_name(EVS_KEY_ELAPSED));
-
-    return (uint64_t)((double)tuning->default_ns * fmin(elapsed, 3));
-}
-
 /* Once there is something to confirm, the search leaves time for that, but at most half of all. */
 static bool may_search(const struct evs_tuning *tuning)
 {
-    uint64_t round_ns = tuning->default_ns + cost_ns(tuning, tuning->best);
+    uint64_t round_ns = tuning->default_ns + evs_cost_ns(tuning, tuning->best);
     uint64_t kept_ns = tuning->best == tuning->settings.items[0]
                            ? 0
-                           : evs_min(FIRST_LOOK * round_ns, tuning->time_limit_ns / 2);
+                           : evs_min(EVS_FIRST_LOOK * round_ns, tuning->time_limit_ns / 2);
 
-    return may_go_on(tuning) &&
-           evs_tuning_left_ns(tuning) > kept_ns + cost_ns(tuning, tuning->best);
-}
-
-/* How long a run may take before it is surely no winner. */
-static uint64_t patience_ns(const struct evs_tuning *tuning)
-{
-    bool races = tuning->goal.key == EVS_KEY_ELAPSED && !tuning->is_confirming &&
-                 isfinite(score(tuning, tuning->best));
-
-    return GRACE_NS + (uint64_t)(races ? 2.5 * figure_of(tuning->best, EVS_KEY_ELAPSED)
-                                       : 4 * figure_of(tuning->settings.items[0], EVS_KEY_ELAPSED));
+    return evs_may_go_on(tuning) &&
+           evs_tuning_left_ns(tuning) > kept_ns + evs_cost_ns(tuning, tuning->best);
 }
 
 static bool is_near(const struct evs_setting *a, const struct evs_setting *b,
                     enum evs_key_figure key)
 {
-    return fabs(figure_of(a, key) - figure_of(b, key)) <= 0.01 * figure_of(b, key);
+    return fabs(evs_figure_of(a, key) - evs_figure_of(b, key)) <= 0.01 * evs_figure_of(b, key);
 }
 
 /* A size that changes none of the collector's work could win only by luck. */
@@ -153,28 +87,18 @@ static void run_again(struct evs_tuning *tuning, struct evs_setting *setting,
 {
     if (error->status == EVS_OK && evs_is_timing(tuning->goal) && !setting->why_dropped &&
         evs_tuning_left_ns(tuning) > 25 * tuning->default_ns && may_search(tuning))
-        error->status = evs_run_setting(tuning, setting, 2 * patience_ns(tuning), error);
+        error->status = evs_run_setting(tuning, setting, 2 * evs_patience_ns(tuning), error);
 }
 
 static void keep_if_better(struct evs_tuning *tuning, struct evs_setting *setting)
 {
-    if (score(tuning, setting) < score(tuning, tuning->best) * (1 - LEAST_GAIN))
+    if (evs_score(tuning, setting) < evs_score(tuning, tuning->best) * (1 - EVS_LEAST_GAIN))
         tuning->best = setting;
-}
-
-/* Never zero, so that it can divide. */
-static double goal_in(const struct evs_tuning *tuning, const struct evs_repeats *repeats,
-                      size_t run)
-{
-    double value = 0;
-
-    evs_value_number(evs_measured(&repeats->runs.items[run], tuning->goal), &value);
-    return value + 1;
 }
 
 static double latest(const struct evs_tuning *tuning, const struct evs_setting *setting)
 {
-    return goal_in(tuning, &setting->searched, setting->searched.runs.count - 1);
+    return evs_goal_in(tuning, &setting->searched, setting->searched.runs.count - 1);
 }
 
 /*
@@ -185,15 +109,15 @@ static void duel(struct evs_tuning *tuning, struct evs_setting *setting, struct 
 {
     double sum = 0, ratio = 1;
 
-    for (int pairs = 1; pairs <= DUEL_PAIRS && ratio < 1 + CLOSE_CALL && ratio > 0.7; pairs++) {
+    for (int pairs = 1; pairs <= DUEL_PAIRS && ratio < 1 + EVS_CLOSE_CALL && ratio > 0.7; pairs++) {
         if (pairs > 1)
             run_again(tuning, setting, error);
         run_again(tuning, tuning->best, error);
         sum += log(latest(tuning, setting) / latest(tuning, tuning->best));
         ratio = exp(sum / pairs);
     }
-    setting->is_needless = ratio > 1 - CLOSE_CALL && isfinite(score(tuning, tuning->best));
-    if (isfinite(score(tuning, setting)))
+    setting->is_needless = ratio > 1 - EVS_CLOSE_CALL && isfinite(evs_score(tuning, tuning->best));
+    if (isfinite(evs_score(tuning, setting)))
         tuning->best = setting;
 }
 
@@ -206,14 +130,14 @@ static bool try_flags(struct evs_tuning *tuning, const struct evs_setting *base,
     if (!setting || setting == best || error->status != EVS_OK)
         return setting == best;
     if (setting->searched.runs.count == 0 && !setting->why_dropped && may_search(tuning)) {
-        error->status = evs_run_setting(tuning, setting, patience_ns(tuning), error);
+        error->status = evs_run_setting(tuning, setting, evs_patience_ns(tuning), error);
         setting->is_needless = changes_nothing(setting, base, flags);
-        if (can_steady(tuning, tuning->goal) && isfinite(score(tuning, setting)) &&
+        if (evs_can_steady(tuning, tuning->goal) && isfinite(evs_score(tuning, setting)) &&
             !is_near(setting, best, EVS_KEY_CAPS))
             duel(tuning, setting, error);
     }
     tuning->skipped_some |= setting->searched.runs.count == 0 && !setting->why_dropped;
-    if (is_near(setting, best, EVS_KEY_CAPS) || !can_steady(tuning, tuning->goal))
+    if (is_near(setting, best, EVS_KEY_CAPS) || !evs_can_steady(tuning, tuning->goal))
         keep_if_better(tuning, setting);
     return tuning->best == setting;
 }
@@ -221,24 +145,24 @@ static bool try_flags(struct evs_tuning *tuning, const struct evs_setting *base,
 static bool is_needed(const struct evs_tuning *tuning, enum need need)
 {
     const struct evs_setting *best = tuning->best;
-    bool has_much_gc = figure_of(best, EVS_KEY_GC_SHARE) > LEAST_GC_SHARE;
+    bool has_much_gc = evs_figure_of(best, EVS_KEY_GC_SHARE) > LEAST_GC_SHARE;
 
     switch (need) {
     case MUCH_GC:
-        return has_much_gc || figure_of(best, EVS_KEY_CAPS) > 1;
+        return has_much_gc || evs_figure_of(best, EVS_KEY_CAPS) > 1;
     case HEAVY_GC:
-        return figure_of(best, EVS_KEY_GC_SHARE) > HEAVY_GC_SHARE &&
+        return evs_figure_of(best, EVS_KEY_GC_SHARE) > HEAVY_GC_SHARE &&
                (tuning->goal.key != EVS_KEY_ELAPSED ||
-                figure_of(best, EVS_KEY_GC_TIME) > LEAST_HEAVY_GC_NS);
+                evs_figure_of(best, EVS_KEY_GC_TIME) > LEAST_HEAVY_GC_NS);
     case MAJOR_GCS: /* there is one at the start and one at the exit */
     case MAJOR_GCS_AT_FIRST:
-        return figure_of(need == MAJOR_GCS ? best : tuning->settings.items[0], EVS_KEY_MAJORS) >
+        return evs_figure_of(need == MAJOR_GCS ? best : tuning->settings.items[0], EVS_KEY_MAJORS) >
                    2 &&
                (has_much_gc || tuning->aim != EVS_GOAL_THROUGHPUT);
     case SEVERAL_CAPS:
-        return figure_of(best, EVS_KEY_CAPS) > 1;
+        return evs_figure_of(best, EVS_KEY_CAPS) > 1;
     case MANY_CAPS:
-        return figure_of(best, EVS_KEY_CAPS) > 2 &&
+        return evs_figure_of(best, EVS_KEY_CAPS) > 2 &&
                !evs_bytes_equal(best->flags.last[EVS_RTS_PARALLEL_GC], evs_bytes_of("-qg"));
     case A_SERVICE:
         return tuning->trials.load != NULL;
@@ -254,7 +178,7 @@ static void try_moves(struct evs_tuning *tuning, enum evs_goal aim, struct evs_e
         bool goes_on = move->aim == aim && is_needed(tuning, move->need);
         for (size_t i = 0; goes_on && i < EVS_COUNT_OF(move->flags) && move->flags[i]; i++)
             goes_on = try_flags(tuning, base, move->flags[i], error) || !move->climbs ||
-                      isinf(score(tuning, tuning->best));
+                      isinf(evs_score(tuning, tuning->best));
     }
 }
 
@@ -263,7 +187,7 @@ static void try_capabilities(struct evs_tuning *tuning, struct evs_error *error)
 {
     const unsigned counts[] = {tuning->processors, tuning->processors / 2, 1};
     const struct evs_setting *base = tuning->best;
-    double caps = figure_of(base, EVS_KEY_CAPS);
+    double caps = evs_figure_of(base, EVS_KEY_CAPS);
     char flags[32];
 
     if (tuning->trials.command->facts.build.lacks & EVS_WAY_THREADED)
@@ -291,155 +215,26 @@ static void search(struct evs_tuning *tuning, struct evs_error *error)
     if (tuning->best != before)
         try_moves(tuning, tuning->aim, error);
     /* What would keep a bound may be of no use for the goal. */
-    for (enum evs_goal aim = EVS_GOAL_COUNT; aim-- > 0 && isinf(score(tuning, tuning->best));)
+    for (enum evs_goal aim = EVS_GOAL_COUNT; aim-- > 0 && isinf(evs_score(tuning, tuning->best));)
         try_moves(tuning, aim, error);
-}
-
-/* Of those that are not yet finalists and score below `most`, the one with the least of `what`. */
-static struct evs_setting *pick(const struct evs_tuning *tuning, double most,
-                                const struct evs_figure_name *what)
-{
-    struct evs_setting *picked = NULL;
-    double least = INFINITY;
-
-    for (size_t i = 1; i < tuning->settings.count; i++) {
-        struct evs_setting *setting = tuning->settings.items[i];
-        double value = what ? evs_median_of(setting, *what) : score(tuning, setting);
-        if (!setting->is_finalist && score(tuning, setting) < most && value < least) {
-            picked = setting;
-            least = value;
-        }
-    }
-    return picked;
 }
 
 /* One lucky run of the default must not end the search. */
 static void look_again(struct evs_tuning *tuning, struct evs_error *error)
 {
     struct evs_setting *usual = tuning->settings.items[0];
-    struct evs_setting *rival = pick(tuning, score(tuning, usual) * (1 + CLOSE_CALL), NULL);
+    struct evs_setting *rival =
+        evs_pick_rival(tuning, evs_score(tuning, usual) * (1 + EVS_CLOSE_CALL), NULL);
 
     if (tuning->best != usual || !rival)
         return;
     for (int i = 0; i < 2 && rival; i++) {
         run_again(tuning, usual, error);
         run_again(tuning, rival, error);
-        rival = pick(tuning, INFINITY, NULL);
+        rival = evs_pick_rival(tuning, INFINITY, NULL);
     }
     if (rival)
         keep_if_better(tuning, rival);
-}
-
-/* The best, its nearest rival, and the cheapest that gains at least half as much. */
-static void choose_finalists(struct evs_tuning *tuning)
-{
-    struct evs_setting *usual = tuning->settings.items[0], *best = tuning->best;
-    struct evs_figure_name cost =
-        tuning->aim == EVS_GOAL_THROUGHPUT ? tuning->memory : evs_key_figure_name(EVS_KEY_ELAPSED);
-    uint64_t round_ns = tuning->default_ns + cost_ns(tuning, best);
-    double top = score(tuning, best), halfway = fmin((top + score(tuning, usual)) / 2, 2 * top);
-
-    usual->is_finalist = best->is_finalist = true;
-    for (size_t count = 1; count < FINALISTS && best != usual; count++) {
-        struct evs_setting *next =
-            count == 1 ? pick(tuning, top * (1 + CLOSE_CALL), NULL) : pick(tuning, halfway, &cost);
-        if (!next || (count > 1 && evs_median_of(next, cost) > 0.8 * evs_median_of(best, cost)))
-            continue;
-        round_ns += cost_ns(tuning, next);
-        next->is_finalist = evs_tuning_left_ns(tuning) > FIRST_LOOK * round_ns;
-    }
-}
-
-static void choose_best(struct evs_tuning *tuning)
-{
-    struct evs_setting *best = tuning->best;
-
-    for (size_t i = 1; i < tuning->settings.count; i++)
-        if (tuning->settings.items[i]->is_finalist &&
-            score(tuning, tuning->settings.items[i]) < score(tuning, best))
-            best = tuning->settings.items[i];
-    tuning->best = best;
-}
-
-/* Each run is set against the default's of its round, since a machine is slow for a while. */
-static double chance_by_rounds(const struct evs_tuning *tuning)
-{
-    const struct evs_repeats *usual = &tuning->settings.items[0]->fresh,
-                             *best = &tuning->best->fresh;
-    struct evs_repeated ones = {.count = evs_min(usual->runs.count, best->runs.count)},
-                        ratios = ones;
-
-    for (size_t i = 0; i < ones.count; i++) {
-        ones.values[i] = 1;
-        ratios.values[i] = goal_in(tuning, best, i) / goal_in(tuning, usual, i);
-    }
-    evs_repeated_sort(&ratios);
-    return ones.count > 1 && evs_repeated_median(&ratios) < 1
-               ? evs_chance_of_noise(&ones, &ratios, LEAST_GAIN)
-               : 1;
-}
-
-static bool surely_wins(struct evs_tuning *tuning)
-{
-    const struct evs_setting *usual = tuning->settings.items[0], *best = tuning->best;
-
-    if (isinf(score(tuning, best)) || isinf(score(tuning, usual)))
-        return isfinite(score(tuning, best));
-    if (evs_median_of(best, tuning->goal) >= evs_median_of(usual, tuning->goal) * (1 - LEAST_GAIN))
-        return false;
-    if (chance_by_rounds(tuning) < LUCK)
-        return true;
-    tuning->is_only_steadily_ahead =
-        can_steady(tuning, tuning->goal) &&
-        score(tuning, best) < score(tuning, usual) * (1 - 2 * LEAST_GAIN) &&
-        evs_steady_chance(tuning, usual, best, LEAST_GAIN) < LUCK;
-    return tuning->is_only_steadily_ahead;
-}
-
-/* Back and forth, so that a drift of the machine favours nobody. */
-static void run_round(struct evs_tuning *tuning, size_t round, struct evs_error *error)
-{
-    size_t count = tuning->settings.count;
-    uint64_t most_ns = patience_ns(tuning);
-
-    for (size_t i = 0; i < count && may_go_on(tuning) && error->status == EVS_OK; i++) {
-        size_t place = round % 2 ? i : count - 1 - i;
-        struct evs_setting *setting = tuning->settings.items[place];
-        bool takes_part =
-            round <= RIVALS_ROUNDS ? setting->is_finalist : place == 0 || setting == tuning->best;
-        if (takes_part && !setting->why_dropped)
-            error->status = evs_run_setting(tuning, setting, most_ns, error);
-    }
-}
-
-static void confirm(struct evs_tuning *tuning, struct evs_error *error)
-{
-    struct evs_setting *usual = tuning->settings.items[0];
-
-    choose_finalists(tuning);
-    tuning->is_confirming = true;
-    for (size_t round = 1, look = FIRST_LOOK;
-         round <= LAST_LOOK && may_go_on(tuning) && error->status == EVS_OK; round++) {
-        run_round(tuning, round, error);
-        if (round == RIVALS_ROUNDS || (round > RIVALS_ROUNDS && isinf(score(tuning, tuning->best))))
-            choose_best(tuning);
-        if (round < look)
-            continue;
-        double least_gain = round == FIRST_LOOK ? -LEAST_GAIN : LEAST_GAIN;
-        if (surely_wins(tuning) ||
-            score(tuning, tuning->best) >= score(tuning, usual) * (1 - least_gain))
-            break;
-        look += look / 2;
-    }
-    if (usual->fresh.runs.count < LEAST_ROUNDS && !tuning->best->why_dropped)
-        return;
-    if (usual->fresh.runs.count <= RIVALS_ROUNDS)
-        choose_best(tuning);
-    tuning->is_confirmed = surely_wins(tuning);
-    /* After a few runs, no sure gain is not yet a sure lack of one. */
-    if (!tuning->is_confirmed && (usual->fresh.runs.count >= FIRST_LOOK ||
-                                  score(tuning, tuning->best) >= score(tuning, usual)))
-        tuning->best = usual;
 }
 
 /* The first run also warms the machine's caches, so it only counts if there is time for no more. */
@@ -513,6 +308,6 @@ enum evs_status evs_tune(struct evs_tuning *tuning, struct evs_error *error)
     if (error->status == EVS_OK)
         look_again(tuning, error);
     if (error->status == EVS_OK && tuning->best != tuning->settings.items[0])
-        confirm(tuning, error);
+        evs_confirm(tuning, error);
     return error->status;
 }

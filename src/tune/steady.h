@@ -7,8 +7,7 @@
 
 #include "tune/tune.h"
 
-/* The quieter the machine and the more runs it has, the nearer to the plain time. NAN without any.
- */
+/* Nears the plain time as the machine gets quieter and the runs more. NAN without a run. */
 double evs_steady_time(const struct evs_tuning *tuning, const struct evs_setting *setting);
 /*
  * The chance that noise alone makes `b` so much faster, with all runs brought to one speed. So it

@@ -1,7 +1,7 @@
 /*
  * Finding runtime flags by experiment. The default is run first, and then what its findings advise.
- * One kind of flag after another is then varied from the best so far. The few best are run afresh,
- * in turn with the default, since the luckiest of many runs always looks better than it is.
+ * One kind of flag after another is then varied from the best so far. Last, the winner is
+ * confirmed.
  */
 #ifndef EVS_TUNE_TUNE_H
 #define EVS_TUNE_TUNE_H
