@@ -28,7 +28,8 @@ main = do
   case arguments of
     ["fussy"] | megabytes == 64 -> exitFailure
               | megabytes == 16 -> forever (threadDelay 1000)
-    ["stubborn"] | megabytes > 0 || oldGenFactor flags /= 2 -> exitFailure
+    ["stubborn"] | megabytes > 0 || oldGenFactor flags /= 2 || minOldGenSize flags > 256
+      -> exitFailure
     ["serve"] -> forever $ threadDelay 5000 >> doesFileExist "job"
       >>= (`when` (work >> removeFile "job"))
     ["echo"] -> getContents >>= putStr
