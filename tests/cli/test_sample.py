@@ -13,7 +13,7 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from harness import EVSCOPE, needs_peer
+from harness import EVSCOPE, needs_peer, recorded
 from live_support import wait_for
 from profile_support import ProfileCase
 
@@ -140,6 +140,21 @@ class TheLog(SampleCase):
         self.evscope("cut", "--overwrite", "--cap", "1", self.log, "-o", edited)
         self.assertEqual(self.ticks(edited)["spinA"], self.ticks(self.log, "--cap", "1")["spinA"])
         self.assertIn(b"sound", self.output("check", self.log))
+
+    def test_a_cut_keeps_the_samples_of_a_span_that_began_before_it(self):
+        times, cut = self.json("--span", "last", self.log), self.folder / "cut.eventlog"
+        window = "--from", f"{(times['first_ns'] + times['last_ns']) // 2}ns"
+        self.evscope("cut", *window, self.log, "-o", cut)
+        expected = self.ticks(self.log, "--span", "last", *window)
+        self.assertGreater(expected["churn"], 0)
+        self.assertEqual(self.ticks(cut, "--span", "last"), expected)
+        self.assertIn("starts midway", " ".join(self.json("--span", "last", cut)["notes"]))
+        self.assertNotIn("starts midway", " ".join(times["notes"]))
+
+    def test_info_suggests_sampling_only_where_there_is_no_profile(self):
+        self.assertIn(b"run --sample", self.output("info", recorded("fork.eventlog")))
+        for profiled in self.log, recorded("prof-time.eventlog"):
+            self.assertNotIn(b"run --sample", self.output("info", profiled))
 
     def test_the_summary_names_the_hottest_code(self):
         self.assertRegex(

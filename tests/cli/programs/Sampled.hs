@@ -69,7 +69,7 @@ act ["work"] = do
   onThread 0 "abyss" (for 3 (evaluate . descend 100000 . (* 40)))
   onThread 0 "sorting" . for 8 $ \n -> evaluate (sum (sort [i * n `mod` 9973 | i <- [1 .. 30000]]))
   onThread 1 "safe" (void (safeCaller 300))
-  onThread 0 "unsafe" (void (unsafeCaller 300))
+  onThread 0 "unsafe" (within "last" (unsafeCaller 300))
 act ["stall", part] = do
   started <- newEmptyMVar
   _ <- forkOn 1 (putMVar started () >> if part == "call" then blocker 1100 else void (evaluate (spinA 1 (10 ^ 9))))
