@@ -149,7 +149,7 @@ class TheLog(SampleCase):
         self.assertGreater(expected["churn"], 0)
         self.assertEqual(self.ticks(cut, "--span", "last"), expected)
         self.assertIn("starts midway", " ".join(self.json("--span", "last", cut)["notes"]))
-        self.assertNotIn("starts midway", " ".join(times["notes"]))
+        self.assertNotIn("starts midway", str(times))
 
     def test_info_suggests_sampling_only_where_there_is_no_profile(self):
         self.assertIn(b"run --sample", self.output("info", recorded("fork.eventlog")))
