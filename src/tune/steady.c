@@ -112,23 +112,32 @@ double evs_steady_time(const struct evs_tuning *tuning, const struct evs_setting
     return exp(sum / count);
 }
 
+static double chance_of_gain(struct evs_repeated sides[2], double least_share)
+{
+    evs_repeated_sort(&sides[0]);
+    evs_repeated_sort(&sides[1]);
+    return evs_repeated_median(&sides[1]) < evs_repeated_median(&sides[0])
+               ? evs_chance_of_noise(&sides[0], &sides[1], least_share)
+               : 1;
+}
+
 double evs_steady_chance(const struct evs_tuning *tuning, const struct evs_setting *a,
                          const struct evs_setting *b, double least_share)
 {
     const struct evs_repeats *sides[] = {evs_runs_of(a), evs_runs_of(b)};
-    struct evs_repeated times[2];
+    struct evs_repeated times[2], stretches[2]; /* by how much collections lengthen the work */
 
     if (sides[0]->runs.count == 0 || sides[1]->runs.count == 0 ||
         figure(sides[0]->runs.items, EVS_KEY_CAPS) != figure(sides[1]->runs.items, EVS_KEY_CAPS))
         return 1;
     struct machine machine = machine_for(tuning, sides[0]->runs.items);
     for (size_t side = 0; side < 2; side++) {
-        times[side].count = sides[side]->runs.count;
-        for (size_t i = 0; i < times[side].count; i++)
-            times[side].values[i] = at_usual_speed(&sides[side]->runs.items[i], machine, 1);
-        evs_repeated_sort(&times[side]);
+        times[side].count = stretches[side].count = sides[side]->runs.count;
+        for (size_t i = 0; i < times[side].count; i++) {
+            const struct evs_measurement *run = &sides[side]->runs.items[i];
+            times[side].values[i] = at_usual_speed(run, machine, 1);
+            stretches[side].values[i] = figure(run, EVS_KEY_ELAPSED) / outside_gc_ns(run);
+        }
     }
-    return evs_repeated_median(&times[1]) < evs_repeated_median(&times[0])
-               ? evs_chance_of_noise(&times[0], &times[1], least_share)
-               : 1;
+    return fmax(chance_of_gain(times, least_share), chance_of_gain(stretches, least_share));
 }

@@ -11,8 +11,8 @@
 double evs_steady_time(const struct evs_tuning *tuning, const struct evs_setting *setting);
 /*
  * The chance that noise alone makes `b` so much faster, with all runs brought to one speed. So it
- * is about what collections cost, and only assumes what the nursery does. 1 if their capabilities
- * differ.
+ * is about what collections cost. What the nursery does is only assumed, so that can count against
+ * `b` but not for it. 1 if their capabilities differ.
  */
 double evs_steady_chance(const struct evs_tuning *tuning, const struct evs_setting *a,
                          const struct evs_setting *b, double least_share);

@@ -102,6 +102,23 @@ TEST(other_capabilities_do_other_work)
     assert_int_equal(sure_of_200(0.8, 2), 0);
 }
 
+/* Both take the same time, though the first's nursery of 64 MB is expected to slow it down. */
+TEST(an_expected_gain_is_no_evidence)
+{
+    struct contest contest;
+
+    begin(&contest);
+    for (size_t i = 0; i < 10; i++) {
+        add_run(&contest, i % 2, 1 + 0.01 * (double)i, 0.02, 1);
+        struct evs_value *figures = contest.sides[i % 2].searched.runs.items[i / 2].figures;
+        figures[EVS_KEY_ALLOCATED] = evs_uint(640000000);
+        figures[EVS_KEY_MAX_SIZE] = evs_uint(70000000);
+        figures[EVS_KEY_COLLECTIONS] = evs_uint(i % 2 ? 161 : 11);
+    }
+    assert_true(chance(&contest) > 0.5);
+    end(&contest);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -109,6 +126,7 @@ int main(void)
         cmocka_unit_test(a_quiet_machine_is_believed),
         cmocka_unit_test(a_gain_in_collections_is_told_from_noise),
         cmocka_unit_test(other_capabilities_do_other_work),
+        cmocka_unit_test(an_expected_gain_is_no_evidence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
