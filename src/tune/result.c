@@ -140,6 +140,11 @@ static void add_notes(const struct evs_tuning *tuning, struct evs_result *result
     if (tuning->is_only_steadily_ahead)
         evs_add_note(result, "The machine is noisy. The winner surely saves time in collections, "
                              "and was ahead overall, but the size of its gain is rough.");
+    if (tuning->default_failures > 0)
+        evs_add_note(result,
+                     "The default itself failed or hung in %u of its runs, so a setting may have "
+                     "been dropped for no fault of its own.",
+                     tuning->default_failures);
     for (enum evs_rts_setting each = EVS_RTS_NONMOVING; each < EVS_RTS_SETTING_COUNT; each++)
         if (evs_rts_has(&tuning->fixed_flags, each))
             evs_add_note(result,

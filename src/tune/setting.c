@@ -214,6 +214,11 @@ enum evs_status evs_run_setting(struct evs_tuning *tuning, struct evs_setting *s
     if (run) /* a log leaves out the start and the exit, and of a service has the wait for load */
         run->figures[EVS_KEY_ELAPSED] = evs_in_unit(EVS_UNIT_NS, evs_uint(trial->work_ns));
     tuning->progress(tuning, setting, run);
+    /* Were the default dropped, anything would beat it. */
+    if (!run && setting == tuning->settings.items[0] && setting->searched.runs.count > 0) {
+        tuning->default_failures++;
+        setting->why_dropped = NULL;
+    }
     return EVS_OK;
 }
 

@@ -41,6 +41,7 @@ struct evs_tuning {
     struct evs_setting *best;
     struct evs_trial last_trial;
     bool is_confirming, ran_out_of_time, skipped_some, is_confirmed;
+    unsigned default_failures;   /* after it was measured */
     bool is_only_steadily_ahead; /* the winner is sure by evs_steady_chance() alone */
     struct evs_arena arena;
 };

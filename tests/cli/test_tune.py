@@ -24,18 +24,29 @@ import System.Exit
 main = do
   flags <- getGCFlags
   let megabytes = minAllocAreaSize flags `div` 256
+      isDefault = minAllocAreaSize flags == 32 && oldGenFactor flags == 2
+        && minOldGenSize flags <= 256
   arguments <- getArgs
   case arguments of
     ["fussy"] | megabytes == 64 -> exitFailure
               | megabytes == 16 -> forever (threadDelay 1000)
-    ["stubborn"] | megabytes > 0 || oldGenFactor flags /= 2 || minOldGenSize flags > 256
-      -> exitFailure
+    ["stubborn"] | not isDefault -> exitFailure
+    ["flaky"] | isDefault -> visits flags >>= (`when` exitFailure) . (== 4)
+    ["tiring"] | megabytes >= 4 -> visits flags >>= (`when` exitFailure) . (> 1)
+    ["greedy"] | not isDefault -> visits flags >>= (`when` work) . (> 1)
     ["serve"] -> forever $ threadDelay 5000 >> doesFileExist "job"
       >>= (`when` (work >> removeFile "job"))
     ["echo"] -> getContents >>= putStr
     ["fail"] -> die "no input"
     _ -> return ()
   unless (arguments == ["echo"]) work
+
+-- How often the job has run with these flags.
+visits flags = do
+  path <- (++ ".visits") <$> getExecutablePath
+  let key = show (minAllocAreaSize flags, oldGenFactor flags, minOldGenSize flags)
+  appendFile path (key ++ "\\n")
+  length . filter (== key) . lines <$> readFile path
 
 work = forM_ [1 .. 8] $ \\n -> let xs = [n .. 30000 :: Int] in print (foldl' (+) 0 xs, length xs)
 """
@@ -51,6 +62,10 @@ class Tune(Case):
         cls.program.with_name("Main.hs").write_text(SOURCE)
         words = ["ghc", "-v0", "-rtsopts", "-eventlog", "-with-rtsopts=-A128k -K9m", "Main.hs"]
         subprocess.run([*words, "-o", "job"], cwd=folder.name, check=True)
+
+    def setUp(self):
+        super().setUp()
+        self.program.with_suffix(".visits").unlink(missing_ok=True)
 
     def tune(self, *arguments, job="plain", code=0):
         words = ["tune", "--json", *arguments, "--", self.program, job]
@@ -87,6 +102,13 @@ class Tune(Case):
     def test_settings_that_all_fail_have_not_lost(self):
         answer = self.tune(job="stubborn")
         self.assertIn("failed under every other setting", answer["notes"][0])
+
+    def test_a_default_that_fails_once_has_not_lost(self):
+        answer = self.tune("--goal", "gc.copied", job="flaky")
+        usual = answer["trade_offs"][0]
+        self.assertIsNone(usual["dropped"])
+        self.assertGreaterEqual(usual["runs"], 4)
+        self.assertIn("default itself failed or hung in 1 of", answer["notes"][-1])
 
     def test_a_stripped_program_without_rtsopts(self):
         words = ["ghc", "-v0", "-eventlog", "Main.hs", "-o", "closed"]
