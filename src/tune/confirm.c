@@ -20,7 +20,7 @@ static void choose_finalists(struct evs_tuning *tuning)
            halfway = fmin((top + evs_score(tuning, usual)) / 2, 2 * top);
 
     usual->is_finalist = best->is_finalist = true;
-    for (size_t count = 1; count < FINALISTS && best != usual; count++) {
+    for (size_t count = 1; count < FINALISTS; count++) {
         struct evs_setting *next = count == 1
                                        ? evs_pick_rival(tuning, top * (1 + EVS_CLOSE_CALL), NULL)
                                        : evs_pick_rival(tuning, halfway, &cost);
@@ -87,25 +87,27 @@ static void run_round(struct evs_tuning *tuning, size_t round, struct evs_error 
     for (size_t i = 0; i < count && evs_may_go_on(tuning) && error->status == EVS_OK; i++) {
         size_t place = round % 2 ? i : count - 1 - i;
         struct evs_setting *setting = tuning->settings.items[place];
-        bool takes_part =
-            round <= RIVALS_ROUNDS ? setting->is_finalist : place == 0 || setting == tuning->best;
+        bool takes_part = place == 0 || setting == tuning->best ||
+                          (round <= RIVALS_ROUNDS && setting->is_finalist &&
+                           setting->fresh.runs.count < round);
         if (takes_part && !setting->why_dropped)
             error->status = evs_run_setting(tuning, setting, most_ns, error);
     }
 }
 
-void evs_confirm(struct evs_tuning *tuning, struct evs_error *error)
+/* Until the best surely wins, its lead is gone, or no finalist is left. */
+static void run_rounds(struct evs_tuning *tuning, struct evs_error *error)
 {
-    struct evs_setting *usual = tuning->settings.items[0];
+    const struct evs_setting *usual = tuning->settings.items[0];
 
-    choose_finalists(tuning);
-    tuning->is_confirming = true;
     for (size_t round = 1, look = EVS_FIRST_LOOK;
          round <= LAST_LOOK && evs_may_go_on(tuning) && error->status == EVS_OK; round++) {
         run_round(tuning, round, error);
-        if (round == RIVALS_ROUNDS ||
+        if (round == RIVALS_ROUNDS || tuning->best->why_dropped ||
             (round > RIVALS_ROUNDS && isinf(evs_score(tuning, tuning->best))))
             choose_best(tuning);
+        if (tuning->best->why_dropped)
+            break;
         if (round < look)
             continue;
         double least_gain = round == EVS_FIRST_LOOK ? -EVS_LEAST_GAIN : EVS_LEAST_GAIN;
@@ -114,13 +116,45 @@ void evs_confirm(struct evs_tuning *tuning, struct evs_error *error)
             break;
         look += look / 2;
     }
-    if (usual->fresh.runs.count < LEAST_ROUNDS && !tuning->best->why_dropped)
-        return;
-    if (usual->fresh.runs.count <= RIVALS_ROUNDS)
+    size_t rounds = usual->fresh.runs.count;
+    if ((rounds >= LEAST_ROUNDS && rounds <= RIVALS_ROUNDS) ||
+        isinf(evs_score(tuning, tuning->best)))
         choose_best(tuning);
-    tuning->is_confirmed = surely_wins(tuning);
+}
+
+/* If every finalist failed or broke a bound, the next best of the search starts anew. */
+static bool call_reserve(struct evs_tuning *tuning)
+{
+    struct evs_setting *usual = tuning->settings.items[0];
+    struct evs_setting *next =
+        evs_pick_rival(tuning, evs_score(tuning, usual) * (1 - EVS_LEAST_GAIN), NULL);
+
+    if (isfinite(evs_score(tuning, tuning->best)) || !next)
+        return false;
+    next->is_finalist = true;
+    tuning->best = next;
+    if (evs_may_go_on(tuning))
+        evs_repeats_free(&usual->fresh);
+    return true;
+}
+
+void evs_confirm(struct evs_tuning *tuning, struct evs_error *error)
+{
+    struct evs_setting *usual = tuning->settings.items[0];
+
+    choose_finalists(tuning);
+    tuning->is_confirming = true;
+    do
+        run_rounds(tuning, error);
+    while (error->status == EVS_OK && call_reserve(tuning));
+
+    size_t rounds = evs_min(usual->fresh.runs.count, tuning->best->fresh.runs.count);
+    double score = evs_score(tuning, tuning->best), usual_score = evs_score(tuning, usual);
+    tuning->is_confirmed = rounds >= LEAST_ROUNDS && surely_wins(tuning);
+    tuning->is_only_steadily_ahead &= tuning->is_confirmed;
     /* After a few runs, no sure gain is not yet a sure lack of one. */
-    if (!tuning->is_confirmed && (usual->fresh.runs.count >= EVS_FIRST_LOOK ||
-                                  evs_score(tuning, tuning->best) >= evs_score(tuning, usual)))
+    bool is_open = !evs_may_go_on(tuning) && rounds < EVS_FIRST_LOOK &&
+                   score < (rounds > 0 ? usual_score : INFINITY);
+    if (!tuning->is_confirmed && !is_open)
         tuning->best = usual;
 }

@@ -33,7 +33,7 @@ main = do
     ["stubborn"] | not isDefault -> exitFailure
     ["flaky"] | isDefault -> visits flags >>= (`when` exitFailure) . (== 4)
     ["tiring"] | megabytes >= 4 -> visits flags >>= (`when` exitFailure) . (> 1)
-    ["greedy"] | not isDefault -> visits flags >>= (`when` work) . (> 1)
+    ["greedy"] | not isDefault -> visits flags >>= (`when` print (length (show [1 .. 500000]))) . (> 1)
     ["serve"] -> forever $ threadDelay 5000 >> doesFileExist "job"
       >>= (`when` (work >> removeFile "job"))
     ["echo"] -> getContents >>= putStr
@@ -109,6 +109,23 @@ class Tune(Case):
         self.assertIsNone(usual["dropped"])
         self.assertGreaterEqual(usual["runs"], 4)
         self.assertIn("default itself failed or hung in 1 of", answer["notes"][-1])
+
+    def test_when_the_finalists_fail_the_next_best_is_confirmed(self):
+        answer = self.tune("--goal", "gc.copied", job="tiring")
+        self.assertTrue(answer["confirmed"])
+        self.assertNotRegex(answer["rts_flags"], r"-A(4|16|64|256)m")
+
+    def test_the_best_so_far_keeps_the_bounds(self):
+        words = [EVSCOPE, "tune", "--json", "--goal", "gc.copied", "--max", "heap.allocated=+30%"]
+        words += ["--", self.program, "greedy"]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as tuner:
+            next(line for line in tuner.stderr if re.search(rb"confirming +-", line))
+            tuner.send_signal(signal.SIGINT)
+            answer = json.loads(tuner.communicate()[0])
+        self.assertEqual((tuner.returncode, answer["confirmed"]), (0, False))
+        dropped = {row["rts_flags"]: row["dropped"] for row in answer["tried"]}
+        self.assertIn("not within the bounds", dropped.values())
+        self.assertIsNone(dropped[answer["rts_flags"] or ""])
 
     def test_a_stripped_program_without_rtsopts(self):
         words = ["ghc", "-v0", "-eventlog", "Main.hs", "-o", "closed"]
