@@ -87,9 +87,9 @@ static void run_round(struct evs_tuning *tuning, size_t round, struct evs_error 
     for (size_t i = 0; i < count && evs_may_go_on(tuning) && error->status == EVS_OK; i++) {
         size_t place = round % 2 ? i : count - 1 - i;
         struct evs_setting *setting = tuning->settings.items[place];
-        bool takes_part = place == 0 || setting == tuning->best ||
-                          (round <= RIVALS_ROUNDS && setting->is_finalist &&
-                           setting->fresh.runs.count < round);
+        bool takes_part =
+            place == 0 || setting == tuning->best ||
+            (round <= RIVALS_ROUNDS && setting->is_finalist && setting->fresh.runs.count < round);
         if (takes_part && !setting->why_dropped)
             error->status = evs_run_setting(tuning, setting, most_ns, error);
     }
@@ -155,6 +155,11 @@ void evs_confirm(struct evs_tuning *tuning, struct evs_error *error)
     /* After a few runs, no sure gain is not yet a sure lack of one. */
     bool is_open = !evs_may_go_on(tuning) && rounds < EVS_FIRST_LOOK &&
                    score < (rounds > 0 ? usual_score : INFINITY);
-    if (!tuning->is_confirmed && !is_open)
-        tuning->best = usual;
+    if (tuning->is_confirmed || is_open)
+        return;
+    if (score < usual_score * (1 - EVS_LEAST_GAIN) &&
+        evs_median_of(tuning->best, tuning->goal) <
+            evs_median_of(usual, tuning->goal) * (1 - EVS_LEAST_GAIN))
+        tuning->unsure = tuning->best;
+    tuning->best = usual;
 }

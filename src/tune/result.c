@@ -1,5 +1,5 @@
 /* What a tuning found, and the line to paste. */
-#include "tune/tune.h"
+#include "tune/score.h"
 
 static struct evs_value flags_cell(const struct evs_setting *setting)
 {
@@ -27,6 +27,11 @@ static const char *label_of(const struct evs_tuning *tuning)
     }
 }
 
+static bool breaks_bounds(const struct evs_tuning *tuning, const struct evs_setting *setting)
+{
+    return evs_runs_of(setting)->runs.count > 0 && !evs_keeps_bounds(tuning, setting);
+}
+
 static void add_setting(struct evs_table *table, const struct evs_tuning *tuning,
                         const struct evs_setting *setting, struct evs_result *result)
 {
@@ -41,10 +46,9 @@ static void add_setting(struct evs_table *table, const struct evs_tuning *tuning
                 evs_typical(runs, evs_key_figure_name(EVS_KEY_STOP_MAX)).median,
                 evs_typical(runs, tuning->memory).median,
                 change_of(tuning, setting, tuning->memory),
-                evs_string(setting->why_dropped ? setting->why_dropped
-                           : runs->runs.count > 0 && !evs_keeps_bounds(tuning, setting)
-                               ? "not within the bounds"
-                               : NULL));
+                evs_string(setting->why_dropped             ? setting->why_dropped
+                           : breaks_bounds(tuning, setting) ? "not within the bounds"
+                                                            : NULL));
 }
 
 static void add_settings(const struct evs_tuning *tuning, struct evs_result *result)
@@ -109,34 +113,71 @@ static struct evs_value link_flag(const struct evs_tuning *tuning, struct evs_re
     return flag;
 }
 
-static void add_notes(const struct evs_tuning *tuning, struct evs_result *result)
+static void add_verdict(const struct evs_tuning *tuning, struct evs_result *result)
 {
     const struct evs_setting *usual = tuning->settings.items[0], *best = tuning->best;
-    const char *cut_short =
-        *tuning->trials.is_interrupted ? "It was interrupted" : "The time limit came";
-    size_t failed = 0;
+    bool is_interrupted = *tuning->trials.is_interrupted;
+    const char *cut_short = is_interrupted ? "It was interrupted" : "The time limit came";
+    const char *advice = is_interrupted ? "" : " Try a longer --time-limit.";
+    size_t failed = 0, out_of_bounds = 0;
 
-    for (size_t i = 1; i < tuning->settings.count; i++)
-        failed += tuning->settings.items[i]->has_failed;
-    if (best != usual && !tuning->is_confirmed)
-        evs_add_note(result,
-                     "%s before this could be told from noise, so it is only the best so far. A "
-                     "longer --time-limit settles it.",
-                     cut_short);
-    else if (best == usual && failed > 0 && failed == tuning->settings.count - 1)
+    for (size_t i = 1; i < tuning->settings.count; i++) {
+        const struct evs_setting *setting = tuning->settings.items[i];
+        failed += setting->has_failed;
+        out_of_bounds += breaks_bounds(tuning, setting);
+    }
+    if (best != usual) {
+        if (!tuning->is_confirmed)
+            evs_add_note(result,
+                         "%s before this could be told from noise, so it is only the best so "
+                         "far.%s",
+                         cut_short, advice);
+        else if (tuning->skipped_some)
+            evs_add_note(result, "There was no time for some settings, which may do better. Try a "
+                                 "longer --time-limit.");
+    } else if (failed > 0 && failed == tuning->settings.count - 1) {
         evs_add_note(result, "The runs failed under every other setting, so nothing is known of "
                              "those. The job must be safe to repeat.");
-    else if (best == usual && !evs_keeps_bounds(tuning, usual))
+    } else if (!evs_keeps_bounds(tuning, usual)) {
         evs_add_note(result,
-                     "No setting that was tried keeps within the bounds, the default included.");
-    else if (best == usual && tuning->skipped_some)
+                     "No setting that was tried keeps within the bounds, the default included.%s",
+                     tuning->skipped_some ? advice : "");
+    } else if (tuning->unsure) {
         evs_add_note(result,
-                     "%s before the search was done, and nothing beats the default so far. A "
-                     "longer --time-limit tries more.",
-                     cut_short);
-    else if (best == usual)
+                     "Nothing beats the default beyond noise, though %s was still ahead when the "
+                     "runs ended.%s",
+                     tuning->unsure->text,
+                     evs_may_go_on(tuning) ? " Try a quieter machine or a larger job." : advice);
+    } else if (tuning->skipped_some) {
         evs_add_note(result,
-                     "Nothing beats the default beyond noise, so leave the flags as they are.");
+                     "%s before the search was done, and nothing beats the default so far.%s",
+                     cut_short, advice);
+    } else {
+        evs_add_note(result,
+                     "Nothing beats the default beyond noise%s, so leave the flags as they are.",
+                     out_of_bounds > 0 ? " and within the bounds" : "");
+    }
+}
+
+/* Says why a bound cannot be judged, or is kept only by allowing for noise. */
+static void add_notes_on_bounds(const struct evs_tuning *tuning, struct evs_result *result)
+{
+    struct evs_result judged = {0};
+    enum evs_verdict verdict = evs_judge_budgets(tuning->bounds, evs_runs_of(tuning->best),
+                                                 evs_runs_of(tuning->settings.items[0]), &judged);
+
+    for (size_t i = 0; i < judged.sections.count && verdict != EVS_OVER_BUDGET; i++)
+        if (judged.sections.items[i].kind == EVS_SECTION_NOTE)
+            evs_add_note(result, "%s", judged.sections.items[i].note);
+    evs_result_free(&judged);
+}
+
+static void add_notes(const struct evs_tuning *tuning, struct evs_result *result)
+{
+    const struct evs_setting *best = tuning->best;
+
+    add_verdict(tuning, result);
+    add_notes_on_bounds(tuning, result);
     if (tuning->is_only_steadily_ahead)
         evs_add_note(result, "The machine is noisy. The winner surely saves time in collections, "
                              "and was ahead overall, but the size of its gain is rough.");

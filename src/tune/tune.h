@@ -39,6 +39,7 @@ struct evs_tuning {
     EVS_ARRAY(struct evs_setting *) settings; /* the default first */
     EVS_ARRAY(const char *) advised;
     struct evs_setting *best;
+    const struct evs_setting *unsure; /* it ended ahead of the default, but within the noise */
     struct evs_trial last_trial;
     bool is_confirming, ran_out_of_time, skipped_some, is_confirmed;
     unsigned default_failures;   /* after it was measured */

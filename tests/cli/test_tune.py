@@ -138,6 +138,9 @@ class Tune(Case):
         answer = self.tune("--goal", "heap.allocated")
         self.assertEqual((answer["rts_flags"], answer["confirmed"]), (None, False))
         self.assertIn("Nothing beats the default", answer["notes"][0])
+        answer = self.tune("--goal", "gc.copied", "--max", "heap.allocated=+30%", job="greedy")
+        self.assertIsNone(answer["rts_flags"])
+        self.assertIn("and within the bounds", answer["notes"][0])
 
     def test_a_service(self):
         load = "touch job; while test -e job; do sleep 0.01; done"
