@@ -49,6 +49,7 @@ struct evs_tuning {
 
 /* EVS_NO_DATA if the default itself cannot be measured; `last_trial` then says why. */
 enum evs_status evs_tune(struct evs_tuning *tuning, struct evs_error *error);
+bool evs_keeps_bounds(const struct evs_tuning *tuning, const struct evs_setting *setting);
 void evs_tuning_result(const struct evs_tuning *tuning, struct evs_result *result);
 void evs_tuning_free(struct evs_tuning *tuning);
 
@@ -64,7 +65,6 @@ enum evs_status evs_run_setting(struct evs_tuning *tuning, struct evs_setting *s
 const struct evs_repeats *evs_runs_of(const struct evs_setting *setting);
 /* NAN if it is unknown. */
 double evs_median_of(const struct evs_setting *setting, struct evs_figure_name name);
-bool evs_keeps_bounds(const struct evs_tuning *tuning, const struct evs_setting *setting);
 uint64_t evs_tuning_left_ns(const struct evs_tuning *tuning);
 
 #endif

@@ -119,7 +119,7 @@ class Tune(Case):
         words = [EVSCOPE, "tune", "--json", "--goal", "gc.copied", "--max", "heap.allocated=+30%"]
         words += ["--", self.program, "greedy"]
         with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as tuner:
-            next(line for line in tuner.stderr if re.search(rb"confirming +-", line))
+            next(line for line in tuner.stderr if re.search(rb"confirming.*bounds", line))
             tuner.send_signal(signal.SIGINT)
             answer = json.loads(tuner.communicate()[0])
         self.assertEqual((tuner.returncode, answer["confirmed"]), (0, False))

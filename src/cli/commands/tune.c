@@ -45,6 +45,8 @@ static void show_run(const struct evs_tuning *tuning, const struct evs_setting *
         evs_append_readable(&text, evs_measured(run, tuning->goal));
         evs_buffer_puts(&text, ", heap of ");
         evs_append_readable(&text, run->figures[EVS_KEY_MAX_SIZE]);
+        if (!evs_keeps_bounds(tuning, setting))
+            evs_buffer_puts(&text, ", not within the bounds");
     }
     inform("%3.0fs  %-10s  %-26s  %s",
            (double)(evs_clock_ns(CLOCK_MONOTONIC) - tuning->began_ns) / 1e9,
