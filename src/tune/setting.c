@@ -9,7 +9,7 @@
 /* Scheduler events would slow the very programs that switch threads most. */
 #define FULL_LOG "-l"
 #define LIGHT_LOG "-l-agu"
-#define RUNTIME_BYTES (64U << 20U) /* code and stacks, which no heap figure counts */
+#define SPARE_BYTES (64U << 20U)
 
 static bool is_tunable(enum evs_rts_setting setting)
 {
@@ -84,12 +84,17 @@ static uint64_t most_resident_bytes(const struct evs_tuning *tuning,
 {
     const struct evs_setting *usual = tuning->settings.items[0];
     double most = fmax((double)evs_memory_bytes() / 2, evs_median_of(usual, tuning->memory) * 1.25);
+    /* Code and foreign data, which no heap figure counts. */
+    double outside = fmax(evs_median_of(usual, evs_key_figure_name(EVS_KEY_MAX_RESIDENT)) -
+                              evs_median_of(usual, evs_key_figure_name(EVS_KEY_MAX_SIZE)),
+                          0);
 
     for (size_t i = 0; i < tuning->bounds->all.count; i++) {
         const struct evs_budget *bound = &tuning->bounds->all.items[i];
+        bool is_of_heap = bound->figure.key == EVS_KEY_MAX_SIZE;
         if (!bound->is_floor && !bound->is_relative &&
-            (bound->figure.key == EVS_KEY_MAX_SIZE || bound->figure.key == EVS_KEY_MAX_RESIDENT))
-            most = fmin(most, bound->amount * 1.25 + RUNTIME_BYTES);
+            (is_of_heap || bound->figure.key == EVS_KEY_MAX_RESIDENT))
+            most = fmin(most, bound->amount * 1.25 + SPARE_BYTES + (is_of_heap ? outside : 0));
     }
     return setting == usual ? UINT64_MAX : (uint64_t)most;
 }

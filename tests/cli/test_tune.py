@@ -16,6 +16,7 @@ SOURCE = """
 import Control.Concurrent
 import Control.Monad
 import Data.List
+import Foreign
 import GHC.RTS.Flags
 import System.Directory
 import System.Environment
@@ -34,6 +35,7 @@ main = do
     ["flaky"] | isDefault -> visits flags >>= (`when` exitFailure) . (== 4)
     ["tiring"] | megabytes >= 4 -> visits flags >>= (`when` exitFailure) . (> 1)
     ["greedy"] | not isDefault -> visits flags >>= (`when` print (length (show [1 .. 500000]))) . (> 1)
+    ["foreign"] -> mallocBytes 100000000 >>= \\p -> fillBytes p 1 100000000
     ["serve"] -> forever $ threadDelay 5000 >> doesFileExist "job"
       >>= (`when` (work >> removeFile "job"))
     ["echo"] -> getContents >>= putStr
@@ -93,6 +95,10 @@ class Tune(Case):
         self.assertRegex(answer["rts_flags"], "-A[14]m")
         answer = self.tune("--max", "heap.allocated=1MiB", code=1)
         self.assertIsNone(answer["rts_flags"])
+
+    def test_a_bound_on_the_heap_leaves_other_memory_out(self):
+        answer = self.tune("--goal", "gc.copied", "--max", "heap.max_size=12MiB", job="foreign")
+        self.assertRegex(answer["rts_flags"], "-A[14]m")
 
     def test_a_bound_on_threads_is_measured_in_every_run(self):
         answer = self.tune("--goal", "gc.copied", "--max", "threads.created=100")
