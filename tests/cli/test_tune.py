@@ -34,7 +34,8 @@ main = do
     ["stubborn"] | not isDefault -> exitFailure
     ["flaky"] | isDefault -> visits flags >>= (`when` exitFailure) . (== 4)
     ["tiring"] | megabytes >= 4 -> visits flags >>= (`when` exitFailure) . (> 1)
-    ["greedy"] | not isDefault -> visits flags >>= (`when` print (length (show [1 .. 500000]))) . (> 1)
+    ["greedy"] | not isDefault ->
+      visits flags >>= (`when` print (length (show [1 .. 500000]))) . (> 1)
     ["foreign"] -> mallocBytes 100000000 >>= \\p -> fillBytes p 1 100000000
     ["serve"] -> forever $ threadDelay 5000 >> doesFileExist "job"
       >>= (`when` (work >> removeFile "job"))
