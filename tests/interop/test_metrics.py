@@ -36,11 +36,11 @@ reply = service.ExportMetricsServiceResponse(partial_success=partial)
 sys.stdout.buffer.write(reply.SerializeToString())
 """
 
-NAMES = "ghc96-nonmoving", "ghc96-sparks", "ghc96-leak-hi"
+NAMES = "ghc96-nonmoving", "ghc96-sparks", "spans", "ghc96-leak-hi"
 
 
 def logs():
-    """Three runs that have every metric between them, then a band with an awkward name."""
+    """Runs that have every metric between them, then a band with an awkward name."""
     band = variable(164, 10**10, b"\0" + (7).to_bytes(8, "big") + b'"\\\n\xff\xc3\xa9\0')
     census = block(NO_CAP, event(162, 10**10, "Q", 0), band, event(165, 10**10, "Q", 0))
     runs = [contents(recorded(name + ".eventlog")) for name in NAMES]
