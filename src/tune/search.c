@@ -85,7 +85,7 @@ static bool changes_nothing(const struct evs_setting *setting, const struct evs_
 static void run_again(struct evs_tuning *tuning, struct evs_setting *setting,
                       struct evs_error *error)
 {
-    if (error->status == EVS_OK && evs_is_timing(tuning->goal) && !setting->why_dropped &&
+    if (error->status == EVS_OK && !setting->why_dropped &&
         evs_tuning_left_ns(tuning) > 25 * tuning->default_ns && may_search(tuning))
         error->status = evs_run_setting(tuning, setting, 2 * evs_patience_ns(tuning), error);
 }
@@ -121,6 +121,28 @@ static void duel(struct evs_tuning *tuning, struct evs_setting *setting, struct 
         tuning->best = setting;
 }
 
+static bool has_bound_on_time(const struct evs_tuning *tuning)
+{
+    for (size_t i = 0; i < tuning->bounds->all.count; i++)
+        if (evs_is_timing(tuning->bounds->all.items[i].figure))
+            return true;
+    return false;
+}
+
+/* One slow run must not rule out a setting that would be the best. */
+static void retry_bounds(struct evs_tuning *tuning, struct evs_setting *setting,
+                         struct evs_error *error)
+{
+    if (!has_bound_on_time(tuning) || setting->is_needless || evs_keeps_bounds(tuning, setting) ||
+        !(evs_median_of(setting, tuning->goal) <
+          evs_median_of(tuning->best, tuning->goal) * (1 - EVS_LEAST_GAIN)))
+        return;
+    for (int i = 0; i < 2; i++) {
+        run_again(tuning, tuning->settings.items[0], error);
+        run_again(tuning, setting, error);
+    }
+}
+
 /* Returns whether `base` with these flags is now the best. */
 static bool try_flags(struct evs_tuning *tuning, const struct evs_setting *base, const char *flags,
                       struct evs_error *error)
@@ -132,6 +154,7 @@ static bool try_flags(struct evs_tuning *tuning, const struct evs_setting *base,
     if (setting->searched.runs.count == 0 && !setting->why_dropped && may_search(tuning)) {
         error->status = evs_run_setting(tuning, setting, evs_patience_ns(tuning), error);
         setting->is_needless = changes_nothing(setting, base, flags);
+        retry_bounds(tuning, setting, error);
         if (evs_can_steady(tuning, tuning->goal) && isfinite(evs_score(tuning, setting)) &&
             !is_near(setting, best, EVS_KEY_CAPS))
             duel(tuning, setting, error);
@@ -226,7 +249,7 @@ static void look_again(struct evs_tuning *tuning, struct evs_error *error)
     struct evs_setting *rival =
         evs_pick_rival(tuning, evs_score(tuning, usual) * (1 + EVS_CLOSE_CALL), NULL);
 
-    if (tuning->best != usual || !rival)
+    if (tuning->best != usual || !rival || !evs_is_timing(tuning->goal))
         return;
     for (int i = 0; i < 2 && rival; i++) {
         run_again(tuning, usual, error);
