@@ -20,6 +20,7 @@ from profile_support import ProfileCase
 PROGRAMS = Path(__file__).parent / "programs"
 OFTEN = "run", "--no-summary", "--overwrite", "--sample-rate", "2000"
 TWO = "+RTS", "-N2", "-qg"
+ROOMY = "+RTS", "-ki32k", "-RTS"  # in a small stack, a walk from a wrong place still finds the end
 
 
 def setUpModule():
@@ -40,7 +41,7 @@ def setUpModule():
 def recorded_work(name, *flags):
     log = BUILT / f"{name}.eventlog"
     if not log.exists():
-        words = [EVSCOPE, *OFTEN, "-o", log, "--", BUILT / name, "work", *flags]
+        words = [EVSCOPE, *OFTEN, "-o", log, "--", BUILT / name, "work", *ROOMY, *flags]
         subprocess.run(words, check=True, capture_output=True)
     return log
 
@@ -96,6 +97,10 @@ class Threaded(SampleCase):
         safe = [stack[-3:] for stack in self.stacks(self.log, "--label", "safe")]
         self.assertIn(("Main.safeCaller", "FOREIGN", "burn_safely"), safe)
         self.assertGreater(self.ticks(self.log)["GC"], 0)
+
+    def test_callers_are_found_when_c_has_saved_the_registers(self):
+        stack = self.commonest("churn", self.log, "--label", "unsafe")
+        self.assertNotIn("(unknown callers)", stack)
 
     def test_code_without_a_name_is_part_of_its_module(self):
         ticks = self.ticks(self.log, "--label", "sorting")

@@ -12,6 +12,7 @@
 #define ROUNDS_BETWEEN_FILE_SEARCHES 20
 #define KERNEL_TICK_NS (10 * EVS_NS_PER_MS) /* at the most */
 #define MOST_CREDIT_NS EVS_NS_PER_SECOND
+#define RESERVED_STACK_BYTES 168 /* RESERVED_STACK_WORDS of rts/Constants.h */
 
 static uint64_t address_of(const struct evs_rounds *rounds, uint32_t number)
 {
@@ -84,14 +85,19 @@ static void record(struct evs_rounds *rounds, uint64_t task, const struct evs_si
     rounds->book.events.failed |= !EVS_PUSH(&rounds->seen_tasks, task);
 }
 
-/* C keeps the register of Haskell's stack as it was, or else has saved it. */
+/*
+ * C keeps the register of Haskell's stack as it was, or else has saved it. It may have saved that
+ * of the stack's limit too, which points into the same chunk.
+ */
 static uint64_t stack_pointer_of(const struct evs_stack_chunk *chunk,
                                  const struct evs_registers *registers,
                                  const struct evs_c_call *call)
 {
+    uint64_t limit = chunk->from + RESERVED_STACK_BYTES;
+
     for (size_t i = call->caller ? call->word_count : 0;
          i-- > 0 && !evs_chunk_has(chunk, registers->haskell_stack);)
-        if (evs_chunk_has(chunk, call->words[i]))
+        if (evs_chunk_has(chunk, call->words[i]) && call->words[i] != limit)
             return call->words[i];
     return registers->haskell_stack;
 }

@@ -26,6 +26,7 @@ static long cpu_ms(void)
 
 __attribute__((noinline)) static void churn(int rounds)
 {
+    sink = (long)__builtin_frame_address(0); /* takes the register of Haskell's stack */
     for (int i = 0; i < 200000 * rounds; i++)
         sink += i;
 }
@@ -38,6 +39,9 @@ void burn_safely(int rounds)
 
 void burn_unsafely(int rounds)
 {
+#ifdef __x86_64__
+    __asm__ volatile("" ::: "r15"); /* so it saves the limit of Haskell's stack */
+#endif
     churn(rounds);
     sink = 2;
 }
