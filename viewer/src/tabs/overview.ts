@@ -11,7 +11,7 @@ import {
 } from "../data/results";
 import type { Source } from "../data/source";
 import { button, element, hint, note } from "../dom";
-import { count, duration, plural } from "../format";
+import { count, duration, plural, sentence } from "../format";
 import { runPicture } from "../timeline/outline";
 import { card, showSections } from "./sections";
 import type { Context } from "./context";
@@ -95,7 +95,8 @@ function caveats(facts: TimelineFacts, source: Source): string[] {
       source.kept !== "all" &&
       `This file has the whole timeline.${kept[source.kept]} \`evscope view\` has everything.`,
     facts.gap_count > 0 &&
-      `The log is damaged or cut short in ${plural(facts.gap_count, "place")}, hatched in red. ${facts.gaps[0].text}`,
+      `The log is damaged or cut short in ${plural(facts.gap_count, "place")}, hatched in red. ` +
+        sentence(facts.gaps[0].text),
     parts > 1 &&
       `The file holds ${parts} logs, drawn end to end. Times in tables are each log's own.`,
     facts.spans_without_lane > 0 &&
