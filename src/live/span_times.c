@@ -8,6 +8,7 @@
 #include "stats/name_groups.h"
 
 #define PAIRING_MS 100
+#define PAIRING_MARKS 8192 /* so that memory does not follow the speed of the source */
 
 struct evs_live_mark {
     uint64_t key;   /* of its text, or its serial number */
@@ -222,6 +223,8 @@ static bool take_message(struct evs_live_spans *spans, const struct evs_event *e
     spans->may_have_marks[event->cap] = true;
     if (spans->marks.count == EVS_MAX_LIVE_MARKS)
         make_room(spans);
+    else if (spans->marks.count >= 2 * spans->left_count + PAIRING_MARKS)
+        pair(spans, false);
     return EVS_PUSH(&spans->marks, mark);
 }
 
