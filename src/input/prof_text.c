@@ -266,7 +266,7 @@ static bool take_time(struct reader *reader, const char *text)
 {
     uint64_t interval;
 
-    if (!text++ || !take_number(&text, &reader->report->stated[EVS_TICKS]) ||
+    if (!text || *text++ != '(' || !take_number(&text, &reader->report->stated[EVS_TICKS]) ||
         !(text = evs_after(text, "ticks @")) || !take_number(&text, &interval) ||
         !(evs_after(text, "us") || evs_after(text, "ms")) ||
         __builtin_mul_overflow(interval, *text == 'u' ? 1000 : 1000000,
@@ -278,7 +278,7 @@ static bool take_time(struct reader *reader, const char *text)
 
 static bool take_allocation(struct reader *reader, const char *text)
 {
-    return text++ && take_number(&text, &reader->report->stated[EVS_ALLOCATION]) &&
+    return text && *text++ == '=' && take_number(&text, &reader->report->stated[EVS_ALLOCATION]) &&
            evs_after(text, "bytes");
 }
 
