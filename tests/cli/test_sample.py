@@ -90,12 +90,11 @@ class Threaded(SampleCase):
         self.assertLess(self.json(self.log)["lost_share"], 0.05)
 
     def test_foreign_calls_and_the_collector_are_shown_as_such(self):
-        self.assertEqual(
-            self.commonest("churn", self.log, "--label", "unsafe")[-4:],
-            ("Main.unsafeCaller", "FOREIGN", "burn_unsafely", "churn"),
-        )
-        safe = [stack[-3:] for stack in self.stacks(self.log, "--label", "safe")]
-        self.assertIn(("Main.safeCaller", "FOREIGN", "burn_safely"), safe)
+        unsafe = ";".join(self.commonest("churn", self.log, "--label", "unsafe"))
+        # GHC 9.6 numbers its copy of the function.
+        self.assertRegex(unsafe, r";Main\.unsafeCaller1?;FOREIGN;burn_unsafely;churn$")
+        safe = " ".join(map(";".join, self.stacks(self.log, "--label", "safe")))
+        self.assertRegex(safe, r";Main\.safeCaller1?;FOREIGN;burn_safely( |$)")
         self.assertGreater(self.ticks(self.log)["GC"], 0)
 
     def test_callers_are_found_when_c_has_saved_the_registers(self):
@@ -143,7 +142,10 @@ class TheLog(SampleCase):
         self.evscope("cut", "--overwrite", *window, self.log, "-o", edited)
         self.assertEqual(self.stacks(edited), self.stacks(self.log, *window))
         self.evscope("cut", "--overwrite", "--cap", "1", self.log, "-o", edited)
-        self.assertEqual(self.ticks(edited)["spinA"], self.ticks(self.log, "--cap", "1")["spinA"])
+        # It may warn of threads that the other capability made.
+        rows = json.loads(self.evscope("time", "--json", edited).stdout)["cost_centres"]
+        kept = [row["self_ticks"] for row in rows if row["name"] == "spinA"]
+        self.assertEqual(kept, [self.ticks(self.log, "--cap", "1")["spinA"]])
         self.assertIn(b"sound", self.output("check", self.log))
 
     def test_a_cut_keeps_the_samples_of_a_span_that_began_before_it(self):
@@ -162,9 +164,8 @@ class TheLog(SampleCase):
             self.assertNotIn(b"run --sample", self.output("info", profiled))
 
     def test_the_summary_names_the_hottest_code(self):
-        self.assertRegex(
-            self.output(self.log), rb"Hottest +(spin[AB] \(Main\)|(churn|burn_safely) \(C\))"
-        )
+        self.evscope(*OFTEN, "--", BUILT / "plain", "spin", cwd=self.folder)
+        self.assertRegex(self.output(self.folder / "plain.eventlog"), rb"Hottest +spinA \(Main\)")
 
     def test_a_finding_names_what_would_not_stop(self):
         for part, expected in (

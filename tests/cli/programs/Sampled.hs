@@ -74,6 +74,7 @@ act ["stall", part] = do
   started <- newEmptyMVar
   _ <- forkOn 1 (putMVar started () >> if part == "call" then blocker 1100 else void (evaluate (spinA 1 (10 ^ 9))))
   onThread 0 "collecting" (takeMVar started >> replicateM_ 20 (for 2 (evaluate . spinB 1) >> performMinorGC))
+act ["spin"] = for 300 (evaluate . spinA 1)
 act ["calls"] = mapM_ (>>= print) [interruptedWaits, lostSignals, shortWrites]
 act ("spawn" : program : arguments) = for 10 $ \n -> do
   _ <- evaluate (spinA 1 n)
