@@ -70,10 +70,10 @@ act ["work"] = do
   onThread 0 "sorting" . for 8 $ \n -> evaluate (sum (sort [i * n `mod` 9973 | i <- [1 .. 30000]]))
   onThread 1 "safe" (void (safeCaller 300))
   onThread 0 "unsafe" (within "last" (unsafeCaller 300))
-act ["stall", part] = do
+act ["stall", part] = onThread 0 "collecting" $ do
   started <- newEmptyMVar
   _ <- forkOn 1 (putMVar started () >> if part == "call" then blocker 1100 else void (evaluate (spinA 1 (10 ^ 9))))
-  onThread 0 "collecting" (takeMVar started >> replicateM_ 20 (for 2 (evaluate . spinB 1) >> performMinorGC))
+  takeMVar started >> replicateM_ 20 (for 2 (evaluate . spinB 1) >> performMinorGC)
 act ["spin"] = for 300 (evaluate . spinA 1)
 act ["calls"] = mapM_ (>>= print) [interruptedWaits, lostSignals, shortWrites]
 act ("spawn" : program : arguments) = for 10 $ \n -> do
