@@ -71,9 +71,12 @@ act ["work"] = do
   onThread 1 "safe" (void (safeCaller 300))
   onThread 0 "unsafe" (within "last" (unsafeCaller 300))
 act ["stall", part] = onThread 0 "collecting" $ do
-  started <- newEmptyMVar
-  _ <- forkOn 1 (putMVar started () >> if part == "call" then blocker 1100 else void (evaluate (spinA 1 (10 ^ 9))))
-  takeMVar started >> replicateM_ 20 (for 2 (evaluate . spinB 1) >> performMinorGC)
+  done <- newEmptyMVar
+  let stall = if part == "call" then blocker 1100 else void (evaluate (spinA 1 (10 ^ 9)))
+      collect = for 2 (evaluate . spinB 1) >> performMinorGC
+      untilDone = collect >> isEmptyMVar done >>= (`when` untilDone)
+  _ <- forkOn 1 (stall >> putMVar done ())
+  untilDone >> replicateM_ 20 collect
 act ["spin"] = for 300 (evaluate . spinA 1)
 act ["calls"] = mapM_ (>>= print) [interruptedWaits, lostSignals, shortWrites]
 act ("spawn" : program : arguments) = for 10 $ \n -> do
