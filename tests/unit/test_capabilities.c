@@ -15,13 +15,13 @@ enum {
 static bool is_capability(uint64_t second, uint64_t third)
 {
     struct evs_elf_segment segment = {.address = CODE, .size = 0x100000};
-    struct evs_image image = {.elf.segments = {&segment, 1}};
+    struct evs_image image = {.elf.segments = {&segment, 1, 1}};
     struct evs_table black_hole = {.type = EVS_BLACKHOLE};
     uint64_t words[WORDS] = {BLACK_HOLE_CODE, second, third, [113] = HEAP + 0x1000};
     FILE *memory = tmpfile();
 
     assert_non_null(memory);
-    struct evs_target target = {.memory = fileno(memory), .program.images = {&image, 1}};
+    struct evs_target target = {.memory = fileno(memory), .program.images = {&image, 1, 1}};
     assert_int_equal(pwrite(target.memory, words, sizeof words, HEAP), sizeof words);
     assert_true(evs_map_put(&target.tables, BLACK_HOLE_CODE, &black_hole));
     bool is = evs_read_capability(&target, HEAP, 0, &(struct evs_capability){0});

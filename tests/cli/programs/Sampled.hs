@@ -12,7 +12,6 @@ import GHC.Conc
 import System.Environment
 import System.Exit
 import System.IO
-import System.Mem
 import System.Posix
 
 foreign import ccall safe "burn_safely" burnSafely :: CInt -> IO ()
@@ -73,10 +72,11 @@ act ["work"] = do
 act ["stall", part] = onThread 0 "collecting" $ do
   done <- newEmptyMVar
   let stall = if part == "call" then blocker 1100 else void (evaluate (spinA 1 (10 ^ 9)))
-      collect = for 2 (evaluate . spinB 1) >> performMinorGC
-      untilDone = collect >> isEmptyMVar done >>= (`when` untilDone)
+      -- performMinorGC could wait for the stalled capability before it asks for a collection.
+      collect n = void (evaluate (length (show [n .. n + 5000 :: Int])))
+      untilDone n = collect n >> isEmptyMVar done >>= (`when` untilDone (n + 1))
   _ <- forkOn 1 (stall >> putMVar done ())
-  untilDone >> replicateM_ 20 collect
+  untilDone 0 >> for 40 collect
 act ["spin"] = for 300 (evaluate . spinA 1)
 act ["calls"] = mapM_ (>>= print) [interruptedWaits, lostSignals, shortWrites]
 act ("spawn" : program : arguments) = for 10 $ \n -> do
