@@ -145,7 +145,9 @@ class Accepts(ModelCase):
         self.run_program("ghc", *flags, ROOT / "tests/cli/programs/Stress.hs", "-o", program)
         for options in ["-l", "-lf -N4 -A64k", "-ln -N2 --nonmoving-gc", "-l -N2"]:
             with self.subTest(options):
-                self.run_program(program, "+RTS", *options.split(), f"-ol{path}")
+                # GHC 9.0.2's non-moving collector can crash when capabilities are added or removed.
+                mode = ["fixed-caps"] if "nonmoving" in options else []
+                self.run_program(program, *mode, "+RTS", *options.split(), f"-ol{path}")
                 self.assertEqual(self.ask("check", path, code=None)["anomalies"], [])
         stuck = {row["label"]: row["cause"] for row in self.ask("threads", path)["still_blocked"]}
         self.assert_has(stuck, **{"stuck-mvar": "mvar", "stuck-stm": "stm"})

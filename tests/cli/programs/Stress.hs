@@ -9,6 +9,7 @@ import Foreign.Ptr
 import Foreign.StablePtr
 import Foreign.C
 import GHC.Conc
+import System.Environment
 import System.Mem
 import System.Timeout
 
@@ -46,6 +47,7 @@ main = do
   turn <- newTVarIO (0 :: Int)
   callback <- wrap (together [yield, void (evaluate (work 1))])
   caps <- getNumCapabilities
+  resizes <- notElem "fixed-caps" <$> getArgs
   let shared = sum (map work [1 .. 300])
       wait i = atomically $ readTVar turn >>= \t -> if t < i then retry else writeTVar turn (t + 1)
       victim action = do
@@ -62,5 +64,5 @@ main = do
     , [ newEmptyMVar >>= \v -> forkOn i (putMVar v ()) >> readMVar v | i <- [0 .. 9] ]
     , [ void (evaluate (sparked 8)), threadDelay 2000 >> performGC ]
     , [ runInBoundThread (yield >> threadDelay 100) | rtsSupportsBoundThreads ]
-    , [ mapM_ (\n -> setNumCapabilities n >> threadDelay 300) [1, caps + 1, caps] | caps > 1 ]
+    , [ mapM_ (\n -> setNumCapabilities n >> threadDelay 300) [1, caps + 1, caps] | caps > 1, resizes ]
     ]
